@@ -1,0 +1,1 @@
+"""Name the chords in recordings, MIDI files and scores."""

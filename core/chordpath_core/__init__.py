@@ -1,0 +1,1 @@
+"""HMM algorithms, music theory, models and the decoder that both front ends share."""

@@ -1,0 +1,50 @@
+"""Array type names, and the few array idioms that several modules share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def log(probabilities: ArrayLike) -> Floats:
+    """The logarithm, with zero going quietly to minus infinity."""
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log(probabilities)
+    return logs
+
+
+def softmax(log_scores: Floats) -> Floats:
+    """Probabilities along the last axis."""
+    scores = np.exp(log_scores - log_scores.max(axis=-1, keepdims=True))
+    scores /= scores.sum(axis=-1, keepdims=True)
+    return scores  # type: ignore[no-any-return]
+
+
+def unit_rows(rows: Floats) -> Floats:
+    """Each row scaled to length 1. A row of zeros stays as it is."""
+    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)  # type: ignore[no-any-return]
+
+
+def run_starts(values: NDArray[Any]) -> Ints:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
+
+
+def window_sums(rows: Floats, first: Ints, stop: Ints) -> Floats:
+    """`rows[first[i]:stop[i]].sum(axis=0)` for every i, in time linear in the rows."""
+    totals = np.zeros((len(rows) + 1, *rows.shape[1:]))
+    np.cumsum(rows, axis=0, out=totals[1:])
+    return totals[stop] - totals[first]
+
+
+def running_mean(rows: Floats, reach: int) -> Floats:
+    """The mean of each row and up to `reach` rows to either side."""
+    index = np.arange(len(rows))
+    first, stop = np.maximum(index - reach, 0), np.minimum(index + reach + 1, len(rows))
+    counts = (stop - first).reshape(-1, *[1] * (rows.ndim - 1))
+    return window_sums(rows, first, stop) / counts

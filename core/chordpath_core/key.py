@@ -1,0 +1,89 @@
+"""Keys as values, and the spelling that follows from a key."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from chordpath_core.chord import Chord
+from chordpath_core.errors import ChordpathError
+from chordpath_core.pitch import PitchName, ascii_accidentals, degree_fifths
+from chordpath_core.quality import degrees
+
+Mode = Literal["maj", "min"]
+
+_LABEL = re.compile(r"([A-G][b#]*)[: ]?(|maj|major|m|min|minor)")
+_RELATIVE_MAJOR_FIFTHS = -3
+# The middle of the notes in common use, in fifths above the tonic: from the flat sixth to the
+# sharp fifth in major, and from the flat second to the leading note and sharp fourth in minor.
+_CENTRES = {"maj": 1.4, "min": 0.4}
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """A tonic and a mode. `str(key)` is a label such as `Eb:maj`.
+
+    >>> Key.of(10, "min").name
+    'Bb minor'
+    """
+
+    tonic: PitchName
+    mode: Mode
+
+    @classmethod
+    def parse(cls, label: str) -> "Key":
+        """Read `A:min`, `A minor` or `Am`."""
+        match = _LABEL.fullmatch(ascii_accidentals(label.strip()))
+        if not match:
+            raise ChordpathError(f"{label!r} is not a key")
+        minor = match[2] in ("m", "min", "minor")
+        return cls(PitchName.parse(match[1]), "min" if minor else "maj")
+
+    @classmethod
+    def of(cls, pitch_class: int, mode: Mode) -> "Key":
+        """The key with the fewest accidentals; of six each, G flat major and E flat minor."""
+        centre = 0 if mode == "maj" else -_RELATIVE_MAJOR_FIFTHS
+        return cls(PitchName.nearest(pitch_class, centre), mode)
+
+    @property
+    def signature(self) -> int:
+        """Sharps in the key signature, or flats if negative."""
+        return self.tonic.fifths + (_RELATIVE_MAJOR_FIFTHS if self.mode == "min" else 0)
+
+    @property
+    def name(self) -> str:
+        return f"{self.tonic} {'major' if self.mode == 'maj' else 'minor'}"
+
+    def transposed(self, semitones: int) -> "Key":
+        return Key.of(self.tonic.pitch_class + semitones, self.mode)
+
+    def spell_note(self, pitch_class: int) -> PitchName:
+        return PitchName.nearest(pitch_class, self.tonic.fifths + _CENTRES[self.mode])
+
+    def spell(self, chord: Chord) -> Chord:
+        """The same chord, spelled so that its notes lie closest to this key's.
+
+        >>> str(Key.parse("F:maj").spell(Chord.parse("A#:maj")))
+        'Bb:maj'
+        """
+        return _spell(self, chord)
+
+    def __str__(self) -> str:
+        return f"{self.tonic}:{self.mode}"
+
+    def __repr__(self) -> str:
+        return f"Key.parse({str(self)!r})"
+
+
+@lru_cache(maxsize=4096)
+def _spell(key: Key, chord: Chord) -> Chord:
+    if chord.root is None:
+        return chord
+    triad = [degree_fifths(degree) for degree in degrees(chord.quality)[:3]]
+    centre = key.tonic.fifths + _CENTRES[key.mode] - sum(triad) / len(triad)
+    if "b5" in degrees(chord.quality):
+        centre = key.signature + 4.4  # a diminished chord's root is a leading note: sharp
+    root = PitchName.nearest(chord.root.pitch_class, centre)
+    if abs(root.alter) > 1:  # nobody reads a chord on a double accidental
+        root = PitchName.nearest(root.pitch_class, key.signature / 2)
+    return replace(chord, root=root)

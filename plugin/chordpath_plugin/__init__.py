@@ -1,0 +1,1 @@
+"""The audio front end and the Vamp plugin."""
