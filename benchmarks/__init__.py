@@ -1,0 +1,1 @@
+"""Accuracy and speed runs. See docs/benchmarks.md."""

@@ -1,0 +1,25 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def _missing(what):
+    """Users may lack what a test needs; CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of outside test data, named by CHORDPATH_DATA."""
+    folder = os.environ.get("CHORDPATH_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the data folder in CHORDPATH_DATA")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a system program by name."""
+    return lambda name: shutil.which(name) or _missing(name)
