@@ -1,0 +1,127 @@
+"""Short-time spectra, on linear and on logarithmic frequency, and the tuning that they show."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from chordpath_core.arrays import Floats
+
+RATE = 11_025  # every recording is heard at this rate; the highest note of interest is 3.3 kHz
+WINDOW = 4096  # 0.372 s, which tells neighbouring semitones apart down to about 90 Hz
+HOP = 1024
+BINS_PER_SEMITONE = 3
+LOG_BINS = 256
+LOWEST_PITCH = 20  # the MIDI note of the first log-frequency bin
+CONCERT_A_HZ = 440.0
+
+Phasors = NDArray[np.complex128]
+
+_MAIN_LOBE_BINS = 2  # how far a Hann window spreads a sinusoid to each side
+_FIRST_AUDIBLE_BIN = 8  # 20 Hz
+_TUNING_BINS = 162  # up to D5; above it, upper partials that are not equal-tempered mislead
+_LOG_SCALE = 118.885 * WINDOW  # measured: gives the reference plugin's values at 44.1 kHz
+_POINTS_PER_BAND = 96  # samples of each log-frequency band, for integrating its overlaps
+
+
+class Framer:
+    """Cuts a stream of samples into overlapping frames, frame k centred on sample `k * hop`."""
+
+    def __init__(self, window: int, hop: int) -> None:
+        self._window, self._hop = window, hop
+        self._pending: Floats = np.zeros(window // 2, np.float32)
+
+    def feed(self, samples: Floats) -> Floats:
+        """The (frames, window) frames that these samples complete."""
+        pending = np.concatenate([self._pending, samples])
+        count = max(0, (len(pending) - self._window) // self._hop + 1)
+        self._pending = pending[count * self._hop :]
+        if not count:
+            return np.zeros((0, self._window), np.float32)
+        return sliding_window_view(pending, self._window)[:: self._hop]
+
+    def finish(self) -> Floats:
+        """The remaining frames whose centres lie in the stream."""
+        return self.feed(np.zeros(self._window // 2, np.float32))
+
+
+def magnitudes(frames: Floats) -> Floats:
+    """The (frames, window / 2 + 1) magnitude spectra under a Hann window, over its length."""
+    # Asking for a scale keeps numpy's transform in single precision, which is twice as fast.
+    return np.abs(np.fft.rfft(frames * _hann(frames.shape[1]), norm="forward"))
+
+
+def levels(spectra: Floats) -> Floats:
+    """How strong each frame's audible part is, from `magnitudes` of WINDOW samples at RATE."""
+    audible = spectra[:, _FIRST_AUDIBLE_BIN:]
+    return np.sqrt(np.vecdot(audible, audible))  # type: ignore[no-any-return]
+
+
+def log_spectrum(spectra: Floats, roll_on: float) -> Floats:
+    """(frames, LOG_BINS) from `magnitudes` of WINDOW samples at RATE.
+
+    The lowest bins that together hold `roll_on` percent of a frame's energy are left out.
+    """
+    weights = _log_weights()
+    kept = spectra[:, : len(weights)]
+    if roll_on:
+        energy = np.cumsum(np.square(spectra[:, _MAIN_LOBE_BINS:]), axis=1)  # without any offset
+        # Counted from _MAIN_LOBE_BINS, this keeps the foot of the peak that crosses the line.
+        first = (energy >= energy[:, -1:] * (roll_on / 100)).argmax(axis=1)
+        kept = kept * (np.arange(len(weights)) >= first[:, None])
+    return kept @ weights
+
+
+def tuning_phasors(log_spectra: Floats) -> Phasors:
+    """Each frame's vote on the tuning. Add up those of a stretch, and ask `semitones_sharp`."""
+    cycle = 2 * np.pi * np.arange(_TUNING_BINS) / BINS_PER_SEMITONE
+    voters = log_spectra[:, :_TUNING_BINS].astype(float)
+    return voters @ np.cos(cycle) + 1j * (voters @ np.sin(cycle))
+
+
+def semitones_sharp(phasors: Phasors | complex) -> Floats:
+    """How far above concert pitch the music lies, from -0.5 to 0.5."""
+    return np.asarray(np.angle(phasors) / (2 * np.pi))
+
+
+def retuned(log_spectra: Floats, semitones: Floats) -> Floats:
+    """The spectra moved down by one amount, or one for each frame, of at most a semitone."""
+    shifts = np.asarray(semitones * BINS_PER_SEMITONE, np.float32).reshape(-1, 1)
+    padded = np.pad(log_spectra, ((0, 0), (BINS_PER_SEMITONE, BINS_PER_SEMITONE)))
+    moved = np.zeros_like(log_spectra)
+    for start in range(2 * BINS_PER_SEMITONE + 1):
+        share = np.maximum(1 - np.abs(shifts - (start - BINS_PER_SEMITONE)), 0)
+        if share.any():
+            moved += share * padded[:, start : start + LOG_BINS]
+    return moved
+
+
+def pitch_hz(pitch: Floats) -> Floats:
+    return CONCERT_A_HZ * 2 ** ((pitch - 69) / 12)
+
+
+def raised_cosine(distance: Floats) -> Floats:
+    """1 at distance 0, falling to 0 at distance 1 and beyond."""
+    return 0.5 + 0.5 * np.cos(np.pi * np.minimum(np.abs(distance), 1))
+
+
+@cache
+def _hann(length: int) -> Floats:
+    return np.hanning(length + 1)[:-1].astype(np.float32)
+
+
+@cache
+def _log_weights() -> Floats:
+    """How much each linear bin overlaps each log-frequency bin, both being raised cosines."""
+    offsets = np.linspace(-1, 1, _POINTS_PER_BAND, endpoint=False)
+    log_bins = np.arange(LOG_BINS)[:, None]
+    places = pitch_hz(LOWEST_PITCH + (log_bins + offsets) / BINS_PER_SEMITONE) * WINDOW / RATE
+    below = places.astype(int)
+    share_below = raised_cosine(places - below)
+    weights = np.zeros((below.max() + 2, LOG_BINS))
+    # Even steps in pitch grow with frequency, which cancels the weights' division by frequency.
+    heights = raised_cosine(offsets) * (2 / _POINTS_PER_BAND) * _LOG_SCALE
+    np.add.at(weights, (below, log_bins), heights * share_below)
+    np.add.at(weights, (below + 1, log_bins), heights * (1 - share_below))
+    return weights.astype(np.float32)
