@@ -9,6 +9,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+_RUNS_AT_ONCE = 32
+
 
 def log(probabilities: ArrayLike) -> Floats:
     """The logarithm, with zero going quietly to minus infinity."""
@@ -33,6 +35,21 @@ def unit_rows(rows: Floats) -> Floats:
 def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
+
+
+def run_means(rows: Floats, weights: Floats, starts: Ints) -> Floats:
+    """The weighted mean of each run of rows. The first run starts at 0."""
+    lengths = np.diff(starts, append=len(rows))
+    shares = weights / np.repeat(np.add.reduceat(weights, starts), lengths)
+    flat, shares = rows.reshape(len(rows), -1), shares.astype(rows.dtype)
+    # Small matrix products: several times faster than reduceat, which walks down each column.
+    means = np.empty((len(starts), flat.shape[1]), rows.dtype)
+    for first in range(0, len(starts), _RUNS_AT_ONCE):
+        group = lengths[first : first + _RUNS_AT_ONCE]
+        span = slice(starts[first], starts[first] + group.sum())
+        membership = np.repeat(np.eye(len(group), dtype=rows.dtype), group, axis=1)
+        means[first : first + len(group)] = (membership * shares[span]) @ flat[span]
+    return means.reshape(len(starts), *rows.shape[1:])
 
 
 def window_sums(rows: Floats, first: Ints, stop: Ints) -> Floats:

@@ -54,7 +54,8 @@ class Bars:
     def beats(self) -> Floats:
         """The time of every beat, in quarters."""
         counts = np.minimum(
-            self.beat_counts, np.ceil((self.ends - self.starts + self.lead_ins) / self.beat_quarters)
+            self.beat_counts,
+            np.ceil((self.ends - self.starts + self.lead_ins) / self.beat_quarters),
         ).astype(int)
         bar = np.repeat(np.arange(len(counts)), counts)
         beat = np.arange(len(bar)) - np.repeat(np.cumsum(counts) - counts, counts)
