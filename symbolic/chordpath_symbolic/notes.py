@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chordpath_core.arrays import Ints
+from chordpath_core.errors import ChordpathError
 from chordpath_core.timeline import Timeline
 
 NOTE = np.dtype(
@@ -23,6 +24,8 @@ NOTE = np.dtype(
 KEY_SIGNATURE = np.dtype([("onset", "f8"), ("fifths", "i2")])
 
 Notes = NDArray[np.void]
+
+_MAX_PARTS = 2**15 - 1  # what the field holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,3 +53,8 @@ class NoteTable:
 def in_order(notes: Notes) -> Notes:
     """Sorted as a NoteTable needs them."""
     return notes[np.lexsort((notes["pitch"], notes["onset"]))]
+
+
+def check_parts(count: int) -> None:
+    if count > _MAX_PARTS:
+        raise ChordpathError(f"holds more than the limit of {_MAX_PARTS:,} parts")

@@ -1,0 +1,76 @@
+"""One door to every symbolic reader. Each library is imported only for input that needs it."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.files import read_bytes
+from chordpath_symbolic.notes import NoteTable
+from chordpath_symbolic.smf import is_midi
+
+MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
+MUSICXML_SUFFIXES = frozenset({".xml", ".musicxml", ".mxl"})
+MUSIC21_FORMATS = {
+    ".abc": "abc",
+    ".capx": "capella",
+    ".krn": "humdrum",
+    ".mei": "mei",
+    ".nwc": "noteworthy",
+    ".nwctxt": "noteworthytext",
+    ".tntxt": "tinynotation",
+    ".tinynotation": "tinynotation",
+}
+SUFFIXES = MIDI_SUFFIXES | MUSICXML_SUFFIXES | frozenset(MUSIC21_FORMATS)
+
+
+def read_notes(source: object) -> NoteTable:
+    """The notes of a MIDI file or score at a path, of a music21 Stream or of a `mido.MidiFile`."""
+    if isinstance(source, str | os.PathLike):
+        with naming(source):
+            return _read_file(read_bytes(source), Path(source).suffix.lower())
+    if is_stream(source):
+        from chordpath_symbolic.streams import read_stream
+
+        return read_stream(source)  # type: ignore[arg-type]
+    if is_midi_file(source):
+        return _read_file(midi_file_bytes(source), ".mid")
+    raise ChordpathError(f"cannot read notes from a {type(source).__name__}")
+
+
+def is_stream(source: object) -> bool:
+    """Whether it is a music21 Stream. Nothing can be one until music21 has been imported."""
+    module = sys.modules.get("music21.stream")
+    return module is not None and isinstance(source, module.Stream)
+
+
+def is_midi_file(source: object) -> bool:
+    """Whether it is a `mido.MidiFile`."""
+    module = sys.modules.get("mido")
+    return module is not None and isinstance(source, module.MidiFile)
+
+
+def midi_file_bytes(midi_file: Any) -> bytes:
+    buffer = io.BytesIO()
+    try:
+        midi_file.save(file=buffer)
+    except (ValueError, TypeError) as error:
+        raise ChordpathError(f"mido cannot write this MidiFile: {error}") from error
+    return buffer.getvalue()
+
+
+def _read_file(data: bytes, suffix: str) -> NoteTable:
+    if is_midi(data) or suffix in MIDI_SUFFIXES:
+        from chordpath_symbolic.midi import read_midi
+
+        return read_midi(data)
+    if suffix in MUSIC21_FORMATS:
+        from chordpath_symbolic.music21_files import parse_stream
+        from chordpath_symbolic.streams import read_stream
+
+        return read_stream(parse_stream(data, MUSIC21_FORMATS[suffix]))
+    from chordpath_symbolic.musicxml import read_musicxml
+
+    return read_musicxml(data)

@@ -1,0 +1,178 @@
+"""What the two score readers share: written notes and bars become the note table."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from chordpath_core.errors import ChordpathError
+from chordpath_core.limits import check_bars, check_notes
+from chordpath_core.timeline import Bars
+from chordpath_symbolic.grid import bars_from_signatures
+from chordpath_symbolic.notes import KEY_SIGNATURE, NOTE, Notes, NoteTable, check_parts, in_order
+from chordpath_symbolic.tempo import tempo_map
+
+TOLERANCE_QUARTERS = 1e-6
+_LOUDNESS = 80 / 127  # mezzo forte
+_DECIMALS = 9  # sums of triplets agree to this many places
+_DOUBLING_SHARE = 0.9  # of a tablature's notes that another staff must show for it to be a copy
+
+# Onset and offset in quarters, sounding pitch and fifths, and whether a tie starts and stops here.
+WrittenNote = tuple[float, float, int, int, bool, bool]
+
+
+class WrittenBar(NamedTuple):
+    start: float
+    length: float
+    number: int
+    numerator: int
+    denominator: int
+
+
+@dataclass
+class Staff:
+    name: str = ""
+    program: int = 0
+    tablature: bool = False
+    notes: list[WrittenNote] = field(default_factory=list)
+    pedals: list[tuple[float, float]] = field(default_factory=list)  # quarters down and up
+
+
+def score_table(
+    staves: Sequence[Staff],
+    bars: Sequence[WrittenBar],
+    tempos: Sequence[tuple[float, float]],
+    keys: Sequence[tuple[float, int]],
+    title: str,
+) -> NoteTable:
+    """Join ties, apply the pedal, and leave out tablature that only repeats a staff."""
+    check_parts(len(staves))
+    check_notes(sum(len(staff.notes) for staff in staves))
+    check_bars(len(bars))
+    parts = [_staff_notes(staff, part) for part, staff in enumerate(staves)]
+    notes = np.concatenate([np.empty(0, NOTE), *_without_copies(staves, parts)])
+    last_barline = bars[-1].start + bars[-1].length if bars else 0.0
+    end = round(float(notes["offset"].max(initial=last_barline)), _DECIMALS) or 1.0
+    notes["release"] = np.minimum(notes["release"], end)
+    timeline = tempo_map(
+        [(round(at, _DECIMALS), tempo) for at, tempo in tempos], end, _bars(bars, end)
+    )
+    return NoteTable(
+        in_order(notes),
+        timeline,
+        end,
+        part_names=tuple(staff.name for staff in staves),
+        key_signatures=_key_signatures(keys),
+        notated=True,
+        title=" ".join(title.split()),
+    )
+
+
+def transposition_fifths(steps: int, semitones: int) -> int:
+    """An interval of so many scale steps and semitones, in places on the line of fifths."""
+    return 7 * semitones - 12 * steps
+
+
+def bar_number(text: str, previous: int) -> int:
+    """The number in `12` or `12a`. Notation programs call an uncounted bar `X1`."""
+    match = re.match(r"\s*(\d{1,9})", text)
+    return int(match[1]) if match else previous
+
+
+def _staff_notes(staff: Staff, part: int) -> Notes:
+    rows: list[list[float]] = []
+    tied: defaultdict[int, list[list[float]]] = defaultdict(list)  # by pitch
+    for onset, offset, pitch, fifths, starts_tie, stops_tie in sorted(staff.notes):
+        if offset - onset < TOLERANCE_QUARTERS or not 0 <= pitch < 128:
+            continue
+        row = _take_tied(tied[pitch], onset) if stops_tie else None
+        if row:
+            row[1] = offset
+        else:
+            rows.append(row := [onset, offset, pitch, fifths])
+        if starts_tie:
+            tied[pitch].append(row)
+    columns = np.array(rows).reshape(-1, 4).T
+    if not np.isfinite(columns).all():
+        raise ChordpathError("a note has an impossible length")
+    notes = np.empty(len(rows), NOTE)
+    notes["onset"], notes["offset"] = np.round(columns[:2], _DECIMALS)
+    notes["pitch"], notes["fifths"] = columns[2:]
+    notes["release"] = notes["offset"]
+    notes["loudness"], notes["part"], notes["program"] = _LOUDNESS, part, staff.program
+    if staff.pedals:
+        _hold(notes, staff.pedals)
+    return notes
+
+
+def _take_tied(waiting: list[list[float]], onset: float) -> list[float] | None:
+    """The note that ends where this one starts. Only the latest few can: one for each voice."""
+    for index in range(len(waiting) - 1, max(len(waiting) - 9, -1), -1):
+        if math.isclose(waiting[index][1], onset, abs_tol=TOLERANCE_QUARTERS):
+            return waiting.pop(index)
+    return None
+
+
+def _hold(notes: Notes, pedals: list[tuple[float, float]]) -> None:
+    """A note that ends under the pedal sounds until it lifts, or until the key is struck again."""
+    downs, ups = np.round(sorted(pedals), _DECIMALS).T
+    latest = np.searchsorted(downs, notes["offset"]) - 1
+    releases = np.where(latest >= 0, ups[latest], 0)
+    order = np.lexsort((notes["onset"], notes["pitch"]))
+    again = notes["pitch"][order[1:]] == notes["pitch"][order[:-1]]
+    before, after = order[:-1][again], order[1:][again]
+    releases[before] = np.minimum(releases[before], notes["onset"][after])
+    notes["release"] = np.maximum(releases, notes["offset"])
+
+
+def _without_copies(staves: Sequence[Staff], parts: list[Notes]) -> list[Notes]:
+    if not any(staff.tablature for staff in staves):
+        return parts
+    # By pitch class, because a guitar's staff is often written an octave up without saying so.
+    struck = [
+        set(zip(notes["onset"].tolist(), (notes["pitch"] % 12).tolist(), strict=True))
+        for notes in parts
+    ]
+    shown = set().union(
+        *(s for s, staff in zip(struck, staves, strict=True) if not staff.tablature)
+    )
+    return [
+        notes
+        for notes, staff, own in zip(parts, staves, struck, strict=True)
+        if not staff.tablature or len(own & shown) < _DOUBLING_SHARE * len(own)
+    ]
+
+
+def _bars(written: Sequence[WrittenBar], end: float) -> Bars:
+    written = [bar for bar in written if bar.length > TOLERANCE_QUARTERS]
+    if not written:
+        return bars_from_signatures([], end)
+    starts, lengths, numbers, numerators, denominators = np.array(written).T
+    missing = np.maximum(np.round(4 * numerators / denominators - lengths, _DECIMALS), 0)
+    lead_ins = np.zeros(len(written))
+    lead_ins[0] = missing[0] if len(written) > 1 else 0
+    for index in np.flatnonzero(missing[1:] > 0) + 1:
+        # A short bar after a short bar: the rest of a split bar, or a new section's pickup.
+        if missing[index - 1] > 0 and not lead_ins[index - 1]:
+            lead_ins[index] = missing[index]
+    starts[0] = 0
+    return Bars(
+        np.round(starts, _DECIMALS),
+        numbers.astype(int),
+        numerators.astype(int),
+        denominators.astype(int),
+        lead_ins,
+        end,
+    )
+
+
+def _key_signatures(keys: Sequence[tuple[float, int]]) -> Notes:
+    changes: list[tuple[float, int]] = []
+    for onset, fifths in sorted({round(at, _DECIMALS): key for at, key in keys}.items()):
+        if abs(fifths) <= 14 and (not changes or changes[-1][1] != fifths):
+            changes.append((onset, fifths))
+    return np.array(changes, KEY_SIGNATURE)
