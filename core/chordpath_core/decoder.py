@@ -1,6 +1,7 @@
 """From frames to an Analysis: the one decoder behind both front ends."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -170,7 +171,7 @@ def _positions(
         quarters = exact.tolist()
         if timeline.bars:
             bars, beats = (values.tolist() for values in timeline.bars.locate(exact[:-1]))
-    spans = zip(seconds, seconds[1:], strict=False)
+    spans = pairwise(seconds)
     return list(zip(spans, zip(bars, beats, quarters, quarters[1:], strict=False), strict=True))
 
 

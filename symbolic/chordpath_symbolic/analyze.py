@@ -1,0 +1,32 @@
+"""From a table of notes to an Analysis."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from chordpath_core.analysis import Analysis
+from chordpath_core.decoder import decode
+from chordpath_core.errors import ChordpathError
+from chordpath_core.frames import Frames
+from chordpath_core.model import ModelSource, load_model
+from chordpath_core.vocabulary import VocabularySource
+from chordpath_symbolic.features import note_frames
+from chordpath_symbolic.notes import NoteTable
+
+_SHORTEST_SECONDS = 0.001  # even an empty piece has one segment, of "no chord"
+
+
+def analyze_notes(
+    table: NoteTable, *, model: ModelSource = None, vocabulary: VocabularySource | None = None
+) -> Analysis:
+    loaded = load_model(model, default="score" if table.notated else "midi")
+    if loaded.features == "nnls":
+        raise ChordpathError("the model is for recordings, and this is a MIDI file or a score")
+    if len(table.notes):
+        frames = note_frames(table, for_network=loaded.features == "notes")
+    else:
+        seconds = max(float(table.timeline.to_seconds(table.end)), _SHORTEST_SECONDS)
+        frames = Frames(np.array([0, seconds]), np.zeros((1, 12)), silent=np.array([True]))
+        loaded = load_model("textbook")
+    analysis = decode(frames, loaded, vocabulary, timeline=table.timeline)
+    return replace(analysis, title=table.title)
