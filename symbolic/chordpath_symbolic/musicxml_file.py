@@ -86,7 +86,6 @@ def _parse(xml: bytes) -> Element:
         remove_comments=True,
         remove_pis=True,
         remove_blank_text=True,
-        collect_ids=False,
     )
     try:
         return etree.fromstring(xml.lstrip(b" \t\r\n"), parser)
