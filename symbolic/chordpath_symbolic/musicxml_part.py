@@ -149,8 +149,6 @@ class Part:
                 semitones = round(_number(child.findtext("chromatic")))
                 steps = round(_number(child.findtext("diatonic"), semitones * 7 / 12))
                 self.fifths = transposition_fifths(steps, semitones)
-                if abs(self.fifths) > 12:  # the two disagree, as when only one counts an octave
-                    self.fifths = (self.fifths + 6) % 12 - 6
                 self.semitones = semitones + 12 * int(_number(child.findtext("octave-change")))
 
     def _direction(self, direction: Element, now: float) -> None:

@@ -13,17 +13,12 @@ from chordpath_symbolic.smf import is_midi
 
 MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
 MUSICXML_SUFFIXES = frozenset({".xml", ".musicxml", ".mxl"})
-MUSIC21_FORMATS = {
-    ".abc": "abc",
-    ".capx": "capella",
-    ".krn": "humdrum",
-    ".mei": "mei",
-    ".nwc": "noteworthy",
-    ".nwctxt": "noteworthytext",
-    ".tntxt": "tinynotation",
-    ".tinynotation": "tinynotation",
-}
-SUFFIXES = MIDI_SUFFIXES | MUSICXML_SUFFIXES | frozenset(MUSIC21_FORMATS)
+# Not MuseData's .md and .zip, which in most folders are something else.
+MUSIC21_SUFFIXES = frozenset(
+    {".abc", ".capx", ".krn", ".mei", ".musedata", ".nwc", ".nwctxt", ".tntxt", ".tinynotation"}
+    | {".volpiano"}
+)
+SUFFIXES = MIDI_SUFFIXES | MUSICXML_SUFFIXES | MUSIC21_SUFFIXES
 
 
 def read_notes(source: object) -> NoteTable:
@@ -66,11 +61,11 @@ def _read_file(data: bytes, suffix: str) -> NoteTable:
         from chordpath_symbolic.midi import read_midi
 
         return read_midi(data)
-    if suffix in MUSIC21_FORMATS:
+    if suffix in MUSIC21_SUFFIXES:
         from chordpath_symbolic.music21_files import parse_stream
         from chordpath_symbolic.streams import read_stream
 
-        return read_stream(parse_stream(data, MUSIC21_FORMATS[suffix]))
+        return read_stream(parse_stream(data, suffix))
     from chordpath_symbolic.musicxml import read_musicxml
 
     return read_musicxml(data)

@@ -74,7 +74,9 @@ def score_table(
 
 def transposition_fifths(steps: int, semitones: int) -> int:
     """An interval of so many scale steps and semitones, in places on the line of fifths."""
-    return 7 * semitones - 12 * steps
+    fifths = 7 * semitones - 12 * steps
+    # The two can disagree, as when only one of them counts an octave.
+    return fifths if abs(fifths) <= 12 else (fifths + 6) % 12 - 6
 
 
 def bar_number(text: str, previous: int) -> int:
