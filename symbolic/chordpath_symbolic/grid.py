@@ -6,22 +6,61 @@ import numpy as np
 
 from chordpath_core.arrays import Bools, Floats
 from chordpath_core.limits import check_bars
-from chordpath_core.timeline import Bars, Timeline
+from chordpath_core.timeline import Bars
 
 Signature = tuple[float, int, int]  # quarters, numerator, denominator
 
 _SLIVER_QUARTERS = 0.05  # a signature this little after a barline was meant to be on it
 
+# How well onsets keep to a period is the length of their mean phase: 1 if all are in step, and
+# about one over the square root of their number by chance. It ignores a constant lag.
+_SUBDIVISIONS = (1, 2, 3, 4, 6, 8, 12)  # of a quarter
+_CHORD_SPREAD_QUARTERS = 0.06  # onsets this close are one event
+_TIMES_CHANCE = 2.6
+_WEAKEST_LOCK = 0.12  # free piano playing reached 0.08, and the loosest song on a grid 0.14
+_FIRM_LOCK = 0.75  # enough however few the notes
+_FEW_EVENTS = 32  # too few to tell a cross-rhythm from another tempo
+# Music at 90 beats a minute in a file that says 120 locks to triplets, but its pulse is elsewhere.
+_PULSE_RANGE = (0.6, 2.8)  # pulses a quarter
+_CLEAR_PULSE = 0.15
+_LEAST_PULSE_SHARE = 0.25  # of the strongest pulse; the most syncopated clear song had 0.33
+_SPECTRUM_QUARTERS, _BINS_A_QUARTER, _PADDING = 1024, 16, 4
+
 
 def find_bars(
-    signatures: Sequence[Signature], onsets: Floats, drums: Bools, timeline: Timeline, end: float
+    signatures: Sequence[Signature], onsets: Floats, drums: Bools, end: float
 ) -> Bars | None:
     """The bars, or None where the onsets (in quarters) show that the ticks are not beats."""
-    times = np.unique(onsets)
-    strength = max(abs(np.exp(2j * np.pi * n * times).sum()) for n in (1, 2, 3, 4, 6))
-    if len(times) > 40 and strength < 0.2 * len(times):
-        return None
-    return bars_from_signatures(signatures, end)
+    beats = {1.0, 0.5} | {12 / unit for _, count, unit in signatures if count in (6, 9, 12)}
+    steady_drums = np.count_nonzero(drums) >= _FEW_EVENTS and _on_grid(onsets[drums], beats)
+    if steady_drums or not len(onsets) or _on_grid(onsets, beats):
+        return bars_from_signatures(signatures, end)
+    return None
+
+
+def _on_grid(onsets: Floats, beats: set[float]) -> bool:
+    times, counts = np.unique(onsets, return_counts=True)
+    events = 1 + np.count_nonzero(np.diff(times) > _CHORD_SPREAD_QUARTERS)
+
+    def lock(period: float) -> float:
+        return float(abs(np.exp(2j * np.pi / period * times) @ counts)) / len(onsets)
+
+    needed = min(max(_TIMES_CHANCE / events**0.5, _WEAKEST_LOCK), _FIRM_LOCK)
+    if not any(lock(1 / parts) >= needed for parts in _SUBDIVISIONS):
+        return False
+    pulse = max(lock(beat) for beat in beats)
+    if events < _FEW_EVENTS or pulse >= _LEAST_PULSE_SHARE:
+        return True
+    rival = _strongest_pulse(onsets)
+    return rival < _CLEAR_PULSE or pulse >= _LEAST_PULSE_SHARE * rival
+
+
+def _strongest_pulse(onsets: Floats) -> float:
+    times = onsets - onsets.min()
+    counts = np.bincount(np.round(times[times < _SPECTRUM_QUARTERS] * _BINS_A_QUARTER).astype(int))
+    spectrum = np.abs(np.fft.rfft(counts, _SPECTRUM_QUARTERS * _BINS_A_QUARTER * _PADDING))
+    first, last = (round(rate * _SPECTRUM_QUARTERS * _PADDING) for rate in _PULSE_RANGE)
+    return float(spectrum[first:last].max() / counts.sum())
 
 
 def bars_from_signatures(signatures: Sequence[Signature], end: float) -> Bars:

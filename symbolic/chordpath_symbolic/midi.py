@@ -51,7 +51,7 @@ def read_midi(data: bytes) -> NoteTable:
     timeline = tempo_map(_tempos(events, layout), end)
     if not layout.ticks_per_second:
         onsets = strikes.onsets / division
-        bars = grid.find_bars(_signatures(events, division), onsets, unpitched != 0, timeline, end)
+        bars = grid.find_bars(_signatures(events, division), onsets, unpitched != 0, end)
         timeline = replace(timeline, bars=bars)
     names = _track_names(events)
     return NoteTable(

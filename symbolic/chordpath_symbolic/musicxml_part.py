@@ -19,7 +19,8 @@ from chordpath_symbolic.score import (
 _STEPS = {  # semitones above C, and fifths
     "C": (0, 0), "D": (2, 2), "E": (4, 4), "F": (5, -1), "G": (7, 1), "A": (9, 3), "B": (11, 5)
 }  # fmt: skip
-_UNIT_QUARTERS = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
+NOTE_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
+_UNIT_QUARTERS = {name: 16 / 2**index for index, name in enumerate(NOTE_TYPES)}
 _LARGEST_NUMBER = 1e12
 _LARGEST_SIGNATURE = 4096
 
@@ -33,6 +34,14 @@ class Spot(NamedTuple):
     staff: int
     divisions: float
     fifths: int  # what the part's transposition adds to a written note
+
+
+class Mark(NamedTuple):
+    """A <harmony>, or a <direction> that some program has signed with <other-direction>."""
+
+    element: Element
+    bar_start: float
+    quarters: float
 
 
 @dataclass
@@ -52,6 +61,7 @@ class Part:
     tempos: list[tuple[float, float]] = field(default_factory=list)
     keys: list[tuple[float, int]] = field(default_factory=list)
     pedals: list[tuple[float, float]] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
     staff_count: int = 1
     percussion_staves: set[int] = field(default_factory=set)
     divisions: float = 1.0
@@ -64,7 +74,6 @@ class Part:
     def read_measure(self, measure: Element, number: str) -> None:
         spots: list[Spot] = []
         now = onset = reach = 0.0
-        written_key = None
         for element in measure:
             tag = element.tag
             if tag == "note":
@@ -83,8 +92,12 @@ class Part:
                 reach = max(reach, now) if self.finale else reach
             elif tag == "attributes":
                 self._attributes(element)
-                if (written_key := element.findtext("key/fifths")) is not None:
-                    self.keys.append((self.start + now, int(_number(written_key)) + self.fifths))
+                key = element.find("key")
+                if key is not None and key.get("number", "1") == "1" and key.findtext("fifths"):
+                    written = int(_number(key.findtext("fifths")))
+                    self.keys.append((self.start + now, written + self.fifths))
+            elif tag == "harmony":
+                self.marks.append(Mark(element, self.start, self._time_of(element, now)))
             elif tag in ("direction", "sound"):
                 self._direction(element, now)
         length = self._bar_length(measure, spots, reach)
@@ -152,15 +165,20 @@ class Part:
                 self.semitones = semitones + 12 * int(_number(child.findtext("octave-change")))
 
     def _direction(self, direction: Element, now: float) -> None:
-        marks = list(direction.iter("sound", "metronome", "pedal"))
+        marks = list(direction.iter("sound", "metronome", "pedal", "other-direction"))
         if not marks:
             return
-        at = self.start + max(now + _number(direction.findtext("offset")) / self.divisions, 0)
+        at = self._time_of(direction, now)
         for mark in marks:  # <sound> comes last, and so overrides the printed tempo
             if mark.tag == "pedal":
                 self._pedal(mark.get("type"), at)
+            elif mark.tag == "other-direction":
+                self.marks.append(Mark(direction, self.start, at))
             elif tempo := _tempo(mark):
                 self.tempos.append((at, tempo))
+
+    def _time_of(self, element: Element, now: float) -> float:
+        return self.start + max(now + _number(element.findtext("offset")) / self.divisions, 0)
 
     def _pedal(self, action: str | None, at: float) -> None:
         if action in ("start", "stop", "change"):
