@@ -1,1 +1,68 @@
-"""Name the chords in recordings, MIDI files and scores."""
+"""Name the chords in recordings, MIDI files and scores.
+
+Each name is imported when first used, so that `import chordpath` costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Analysis",
+    "Chord",
+    "ChordpathError",
+    "Key",
+    "LiveAudio",
+    "LiveMidi",
+    "Segment",
+    "__version__",
+    "analyze",
+    "annotate",
+    "evaluate",
+    "hmm",
+    "register",
+    "som",
+    "train",
+]
+
+# No module may be named like one of these: importing it would replace the function.
+_HOMES = {
+    "Analysis": "chordpath.result",
+    "Chord": "chordpath_core.chord",
+    "ChordpathError": "chordpath_core.errors",
+    "Key": "chordpath_core.key",
+    "LiveAudio": "chordpath.live",
+    "LiveMidi": "chordpath.live",
+    "Segment": "chordpath_core.analysis",
+    "analyze": "chordpath.api",
+    "annotate": "chordpath.annotation",
+    "evaluate": "chordpath.evaluation",
+    "register": "chordpath.annotation",
+    "train": "chordpath.fitting",
+}
+_MODULES = ("hmm", "som")
+
+if TYPE_CHECKING:
+    from chordpath import hmm, som
+    from chordpath.annotation import annotate, register
+    from chordpath.api import analyze
+    from chordpath.evaluation import evaluate
+    from chordpath.fitting import train
+    from chordpath.live import LiveAudio, LiveMidi
+    from chordpath.result import Analysis
+    from chordpath_core.analysis import Segment
+    from chordpath_core.chord import Chord
+    from chordpath_core.errors import ChordpathError
+    from chordpath_core.key import Key
+else:  # hidden from type checkers, which would take any misspelt name for an export
+
+    def __getattr__(name: str) -> object:
+        if name in _MODULES:
+            return import_module(f"{__name__}.{name}")
+        if name in _HOMES:
+            return getattr(import_module(_HOMES[name]), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)

@@ -123,7 +123,7 @@ def _spelled(root: int, quality: str, bass_degree: str) -> tuple[int, frozenset[
 def _target(
     root: int, notes: frozenset[int], mode: Mode, goal: _Goal | None
 ) -> tuple[int, Mode] | None:
-    """The chord that this one is the dominant or the leading-note chord of, other than the tonic."""
+    """The chord, other than the tonic, of which this is the dominant or leading-note chord."""
     intervals = {note - root for note in notes}
     if {MINOR_THIRD, DIMINISHED_FIFTH} <= intervals:
         leading = True

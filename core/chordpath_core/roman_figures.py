@@ -58,9 +58,9 @@ def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str |
     diatonic_third = scale[3] if scale[1] == 0 else MAJOR_THIRD
     minor = stack.get(3, diatonic_third) < 0
     numeral = _numeral(root, minor, mode)
-    if bass == 0 and intervals <= set(scale.values()):
-        if suspension := _SUSPENSION_FIGURES.get(frozenset(intervals)):
-            return numeral + suspension
+    suspension = _SUSPENSION_FIGURES.get(frozenset(intervals))
+    if suspension and bass == 0 and intervals <= set(scale.values()):
+        return numeral + suspension
 
     added = intervals - set(stack.values())
     ninths = [note for note in added if _step(note) == 2]
@@ -68,7 +68,9 @@ def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str |
         stack[9] = ninths[0]
         added.remove(ninths[0])
     sign, implied = _sign(stack, minor, scale)
-    figures = "9" if 9 in stack else (_SEVENTH_FIGURES if 7 in stack else _TRIAD_FIGURES)[_step(bass)]
+    figures = (
+        "9" if 9 in stack else (_SEVENTH_FIGURES if 7 in stack else _TRIAD_FIGURES)[_step(bass)]
+    )
     altered = [
         f"[{_accidentals(note - implied[step])}{step}]"
         for step, note in stack.items()

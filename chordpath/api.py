@@ -1,0 +1,117 @@
+"""`analyze`: any input to an Analysis, through the one front end that it needs."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from chordpath.result import Analysis, public
+from chordpath_core import analysis as core
+from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.files import PathName
+from chordpath_core.model import Model, ModelSource, Shipped, load_model
+from chordpath_core.transitions import TransitionMatrix, read_transitions
+from chordpath_core.vocabulary import Vocabulary, VocabularySource, load_vocabulary
+from chordpath_symbolic import read
+from chordpath_symbolic.smf import is_midi
+
+if TYPE_CHECKING:
+    import mido
+    from music21.stream import Stream
+    from numpy.typing import ArrayLike
+
+Source: TypeAlias = "PathName | Stream[Any] | mido.MidiFile | tuple[ArrayLike, float]"
+
+_SIGNATURE_BYTES = 12  # enough to tell MIDI in a RIFF wrapper from WAV
+
+
+def analyze(
+    source: Source,
+    *,
+    model: ModelSource = None,
+    vocabulary: VocabularySource | None = None,
+    transitions: PathName | None = None,
+    chroma_from: str | None = None,
+) -> Analysis:
+    """The chords, keys and Roman numerals of a piece.
+
+    `source` is the path of a recording, video, MIDI file, score or chroma CSV, or a music21
+    Stream, a `mido.MidiFile` or `(samples, rate)`. `model` is a name or a file. `vocabulary` is
+    "majmin", "sevenths", "full", a file or a list of chords. `transitions` is a CSV file that
+    replaces the model's own. `chroma_from` is "A" or "C", the first of 12 unnamed chroma values.
+
+    Raises ChordpathError for input that cannot be used.
+    """
+    return analyzer(
+        model=model, vocabulary=vocabulary, transitions=transitions, chroma_from=chroma_from
+    )(source)
+
+
+@dataclass(frozen=True, eq=False)
+class Analyzer:
+    """The options of `analyze` with their files read, to be used on many pieces."""
+
+    model: Model | None  # None for the shipped one that suits each input
+    vocabulary: Vocabulary | None
+    transitions: TransitionMatrix | None
+    chroma_from: str | None
+
+    def __call__(self, source: Source) -> Analysis:
+        if isinstance(source, str | os.PathLike):
+            path = Path(source)
+            with naming(source):
+                result = self._notes(source) if holds_notes(path) else self._audio(source)
+            return public(result, source=path.absolute())
+        if isinstance(source, tuple | list) and len(source) == 2:
+            return public(self._audio(tuple(source)))
+        if read.is_stream(source) or read.is_midi_file(source):
+            return public(self._notes(source))
+        raise ChordpathError(
+            f"cannot analyse a {type(source).__name__}; give a path, a music21 Stream, "
+            "a mido.MidiFile or (samples, rate)"
+        )
+
+    def _notes(self, source: object) -> core.Analysis:
+        from chordpath_symbolic.analyze import analyze_notes
+
+        table = read.read_notes(source)
+        model = self._model("score" if table.notated else "midi")
+        return analyze_notes(table, model=model, vocabulary=self.vocabulary)
+
+    def _audio(self, source: Any) -> core.Analysis:
+        from chordpath_plugin.analyze import analyze_audio
+
+        model, vocabulary = self._model("audio"), self.vocabulary
+        return analyze_audio(
+            source, model=model, vocabulary=vocabulary, chroma_from=self.chroma_from
+        )
+
+    def _model(self, default: Shipped) -> Model | None:
+        if self.transitions is None:
+            return self.model
+        return load_model(self.model, default).with_transitions(self.transitions)
+
+
+def analyzer(
+    *,
+    model: ModelSource = None,
+    vocabulary: VocabularySource | None = None,
+    transitions: PathName | None = None,
+    chroma_from: str | None = None,
+) -> Analyzer:
+    return Analyzer(
+        None if model is None or model == "default" else load_model(model),
+        None if vocabulary is None else load_vocabulary(vocabulary),
+        None if transitions is None else read_transitions(transitions),
+        chroma_from,
+    )
+
+
+def holds_notes(path: Path) -> bool:
+    """Whether a file is a score by its suffix, or MIDI by its suffix or its first bytes."""
+    if path.suffix.lower() in read.SUFFIXES:
+        return True
+    if not path.is_file():  # looking into a pipe would use up its first bytes
+        return False
+    with path.open("rb") as file:
+        return is_midi(file.read(_SIGNATURE_BYTES))

@@ -1,0 +1,57 @@
+"""Short texts that change whenever a result would."""
+
+import hashlib
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from chordpath import __version__
+from chordpath.batch.work import Settings
+from chordpath_core.errors import naming
+from chordpath_core.files import read_bytes
+
+_PACKAGES = ("chordpath_core", "chordpath_plugin", "chordpath_symbolic", "chordpath.exports")
+_DIGEST_BYTES = 8
+
+
+def of_run(settings: Settings) -> str:
+    """Stands for the options, the files that they name, and the program with its models."""
+    digest = hashlib.blake2b(digest_size=_DIGEST_BYTES)
+    digest.update(repr((__version__, settings.chroma_from, settings.time)).encode())
+    model = None if settings.model == "default" else settings.model
+    for option in (model, settings.vocabulary, settings.transitions):
+        is_file = option and Path(option).is_absolute()
+        digest.update(b"\0" + (read_bytes(str(option)) if is_file else repr(option).encode()))
+    for path in _program_files():  # between releases, these change and the version does not
+        with naming(path):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def of_input(path: str) -> str:
+    """Tools that keep a file's modification time still cannot keep its change time."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - a Path costs more than the call
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def of_result(path: Path) -> str | None:
+    """None if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _program_files() -> list[Path]:
+    specs = [find_spec(package) for package in _PACKAGES]
+    folders = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
+    return [
+        path
+        for folder in folders
+        for pattern in ("*.py", "*.npz")
+        for path in sorted(folder.rglob(pattern))
+    ]
