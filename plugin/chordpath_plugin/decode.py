@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,7 +33,7 @@ _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4",
 Block = tuple[np.ndarray, int]  # (channels, samples) in the file's own type, and the rate
 
 
-def read_blocks(path: PathName) -> Iterator[Block]:
+def read_blocks(path: PathName) -> Generator[Block, None, None]:
     """A file's main audio stream in blocks. Rate and channels can change between them."""
     with naming(path), Path(path).open("rb") as file:
         status = os.fstat(file.fileno())

@@ -1,80 +1,150 @@
 """Samples in, chroma and onsets out: the one stream behind files, arrays and Vamp hosts."""
 
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.arrays import Bools, Floats
-from chordpath_core.errors import naming
+from chordpath_core.arrays import Floats, running_mean
+from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.limits import check_duration
 from chordpath_plugin import spectrum
 from chordpath_plugin.decode import read_blocks
-from chordpath_plugin.nnls import ChromaSettings, nnls_chroma
+from chordpath_plugin.heard import Heard, silent_frames
+from chordpath_plugin.nnls import DEFAULT_SETTINGS, ChromaSettings, nnls_chroma
+from chordpath_plugin.onsets import OnsetStream
+from chordpath_plugin.prefetch import prefetched
 from chordpath_plugin.samples import MonoStream, by_channel
-from chordpath_plugin.spectrum import HOP, RATE, WINDOW, Framer
+from chordpath_plugin.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
+from chordpath_plugin.stft_chroma import octave_profile, stft_chroma
 
-DEFAULT_SETTINGS = ChromaSettings()
+_BLOCK_SECONDS = 6  # worked on at once: few enough that their spectra stay in the cache
+_BLOCKS_AT_ONCE = 4  # likewise for the much smaller log spectra
+_USUAL_LEVEL = 0.1  # of the loudest frame of a recording that peaks near full scale
+_LOCAL_TUNING_REACH = round(10 / FRAME_SECONDS)  # long enough that vibrato and slides cancel
+_KNEE = 0.014  # of a frame's level: where the textbook's log(1 + 0.1 x) bends at a usual gain
 
 
 @dataclass(frozen=True, eq=False)
-class Heard:
-    times: Floats
-    bass: Floats
-    treble: Floats
-    silent: Bools
-    tuning_hz: float | None
-    duration: float
+class Spectra:
+    """What is kept of a block of frames until the tuning is known."""
+
+    log_spectra: Floats  # (frames, LOG_BINS)
+    profiles: Floats  # (frames, 60), for plain chroma
+    levels: Floats  # (frames,)
+
+    @classmethod
+    def of(cls, frames: Floats, settings: ChromaSettings) -> "Spectra":
+        """From (frames, WINDOW) samples at RATE."""
+        magnitudes = spectrum.magnitudes(frames)
+        levels = spectrum.levels(magnitudes)
+        knees = np.where(levels > 0, _KNEE * levels, np.inf)
+        return cls(
+            spectrum.log_spectrum(magnitudes, settings.roll_on),
+            octave_profile(magnitudes, RATE / WINDOW, knees),
+            levels,
+        )
 
 
 class Listener:
+    """Hears a recording block by block. Neither the blocks' sizes nor the gain matters."""
+
     def __init__(self, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS) -> None:
         self._settings = settings
         self._mono = MonoStream(rate)
-        self._framer = Framer(WINDOW, HOP)
         self._seconds = 0.0
-        self._log_spectra: list[Floats] = []
-        self._levels: list[Floats] = []
+        self._waiting: list[np.ndarray] = []  # blocks too small to be worth working on alone
+        self._waiting_samples = 0
+        self._framer = Framer(WINDOW, HOP)
+        self._onset_stream = OnsetStream()
+        self._spectra: list[Spectra] = []
+        self._onsets: list[Floats] = []
 
     def feed(self, samples: ArrayLike) -> None:
+        """Take the next (channels, samples) or (samples,), as integers or floats."""
         block = np.atleast_2d(samples)
         self._seconds += block.shape[1] / self._mono.rate
         check_duration(self._seconds)
-        step = 3 * self._mono.rate
+        step = round(_BLOCK_SECONDS * self._mono.rate)
         for start in range(0, block.shape[1], step):
-            self._take(self._framer.feed(self._mono.feed(block[:, start : start + step])))
+            self._waiting.append(self._mono.feed(block[:, start : start + step]))
+            self._waiting_samples += len(self._waiting[-1])
+            if self._waiting_samples >= _BLOCK_SECONDS * RATE / 2:
+                self._work()
 
-    def _take(self, frames: Floats) -> None:
-        spectra = spectrum.magnitudes(frames)
-        self._levels.append(spectrum.levels(spectra))
-        self._log_spectra.append(spectrum.log_spectrum(spectra, self._settings.roll_on))
+    def change_rate(self, rate: float) -> None:
+        """Say that the samples from here on come at this rate, as in files joined end to end."""
+        if rate != self._mono.rate:
+            self._waiting.append(self._mono.finish())
+            self._mono = MonoStream(rate)
 
     def finish(self) -> Heard:
-        self._take(self._framer.feed(self._mono.finish()))
-        self._take(self._framer.finish())
-        levels, logs = np.concatenate(self._levels), np.concatenate(self._log_spectra)
-        sharp = spectrum.semitones_sharp(spectrum.tuning_phasors(logs).sum())
-        bass, treble = nnls_chroma(spectrum.retuned(logs, sharp), self._settings)
-        loud = np.sort(levels)[-1 - min(20, len(levels) // 4)]
-        times = np.arange(len(levels)) * (HOP / RATE)
-        tuning_hz = float(spectrum.pitch_hz(69 + sharp))
-        return Heard(times, bass, treble, levels <= loud * 1e-3, tuning_hz, self._seconds)
+        """End the recording. A listener hears only one."""
+        if not self._seconds:
+            raise ChordpathError("holds no audio")
+        self._waiting.append(self._mono.finish())
+        self._work()
+        self._spectra.append(Spectra.of(self._framer.finish(), self._settings))
+        blocks, self._spectra = self._spectra, []
+        return _heard(blocks, np.concatenate(self._onsets), self._seconds, self._settings)
+
+    def _work(self) -> None:
+        mono = np.concatenate(self._waiting)
+        self._waiting, self._waiting_samples = [], 0
+        self._spectra.append(Spectra.of(self._framer.feed(mono), self._settings))
+        self._onsets.append(self._onset_stream.feed(mono))
 
 
 def hear_samples(
     samples: ArrayLike, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS
 ) -> Heard:
+    """Hear a whole recording in an array, with its channels along either axis."""
     listener = Listener(rate, settings)
     listener.feed(by_channel(samples))
     return listener.finish()
 
 
 def hear_file(path: PathName, settings: ChromaSettings = DEFAULT_SETTINGS) -> Heard:
-    with naming(path):
-        listener = None
-        for samples, rate in read_blocks(path):
-            listener = listener or Listener(rate, settings)
+    """Hear an audio or video file, decoding it on a second thread."""
+    with naming(path), closing(prefetched(read_blocks(path))) as blocks:
+        samples, rate = next(blocks)
+        listener = Listener(rate, settings)
+        listener.feed(samples)
+        for samples, rate in blocks:
+            listener.change_rate(rate)
             listener.feed(samples)
-        assert listener
         return listener.finish()
+
+
+def _heard(
+    blocks: list[Spectra], onsets: Floats, seconds: float, settings: ChromaSettings
+) -> Heard:
+    levels = np.concatenate([block.levels for block in blocks])
+    phasors = np.concatenate([spectrum.tuning_phasors(block.log_spectra) for block in blocks])
+    sharp = spectrum.semitones_sharp(phasors.sum())
+    tunings = _local_tunings(phasors) if settings.local_tuning else np.full(len(levels), sharp)
+    # Without full whitening the chroma would follow the gain.
+    gain = _USUAL_LEVEL / levels.max() if levels.any() else 1
+    bass, treble, plain = np.zeros((3, len(levels), 12), np.float32)
+    rows = slice(0, 0)
+    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        group = blocks[first : first + _BLOCKS_AT_ONCE]
+        log_spectra = np.concatenate([block.log_spectra for block in group])
+        profiles = np.concatenate([block.profiles for block in group])
+        rows = slice(rows.stop, rows.stop + len(profiles))
+        tuned = spectrum.retuned(log_spectra * gain, tunings[rows])
+        bass[rows], treble[rows] = nnls_chroma(tuned, settings)
+        plain[rows] = stft_chroma(profiles, tunings[rows])
+    tuning_hz = float(spectrum.pitch_hz(69 + sharp)) if levels.any() else None
+    times = np.arange(len(levels)) * FRAME_SECONDS
+    return Heard(times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, onsets)
+
+
+def _local_tunings(phasors: spectrum.Phasors) -> Floats:
+    """Each frame's tuning, within half a semitone of the whole recording's."""
+    whole = phasors.sum()
+    relative = phasors * np.exp(-1j * np.angle(whole))
+    real, imaginary = running_mean(np.c_[relative.real, relative.imag], _LOCAL_TUNING_REACH).T
+    return spectrum.semitones_sharp(whole) + spectrum.semitones_sharp(real + 1j * imaginary)

@@ -42,6 +42,9 @@ class ChromaSettings:
                 raise ChordpathError(f"{name} is {value}; it must be from {lowest} to {highest}")
 
 
+DEFAULT_SETTINGS = ChromaSettings()
+
+
 def nnls_chroma(tuned: Floats, settings: ChromaSettings) -> tuple[Floats, Floats]:
     """Bass and treble chroma, each (frames, 12) from C, of (frames, LOG_BINS) tuned spectra."""
     peaks = whitened(tuned, settings.whitening)

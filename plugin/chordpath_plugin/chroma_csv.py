@@ -1,0 +1,110 @@
+"""Chroma in a table, as Sonic Annotator, Sonic Visualiser or a script saves it."""
+
+import re
+from typing import Literal
+
+import numpy as np
+
+from chordpath_core.arrays import Floats
+from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.files import PathName
+from chordpath_core.pitch import ascii_accidentals
+from chordpath_core.tables import Row, number, read_rows
+from chordpath_plugin.heard import FROM_A, Heard, heard_from_chroma
+
+SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
+ChromaStart = Literal["A", "C"]
+
+_WIDTHS = (13, 25)  # a time, and 12 or 24 values
+_NOTE_NAME = re.compile(r"(?<![A-Za-z])([A-Ga-g])([#b]?)(?![A-Za-z])")
+_NATURALS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
+_MOST_SECONDS_A_ROW = 10  # rows further apart are counted in milliseconds or samples
+
+
+def read_chroma(path: PathName, chroma_from: ChromaStart | None = None) -> Heard:
+    """Read rows of a time in seconds and 24 or 12 values.
+
+    Note names in a header say which value is which. Without them, `chroma_from` does; 24 values
+    then run from A by default, and 12 have no default.
+    """
+    if chroma_from not in (None, "A", "C"):
+        raise ChordpathError(f"chroma can start at A or C, not at {chroma_from!r}")
+    with naming(path):
+        rows = read_rows(path)
+        first = next((index for index, row in enumerate(rows) if _is_data(row)), None)
+        if first is None:
+            raise ChordpathError("is not chroma: no row has a time and then 12 or 24 numbers")
+        table = _table(rows[first:])
+        times, values = table[:, 0], table[:, 1:]
+        _check_times(times, rows[first:])
+        count = values.shape[1]
+        named = next(filter(None, (_named_classes(row, count) for row in rows[:first])), None)
+        classes = named or _assumed_classes(count, chroma_from)
+        halves = values.reshape(len(values), -1, 12)
+        order = np.argsort(np.reshape(classes, (1, -1, 12)))
+        from_c = np.take_along_axis(halves, order, axis=2)
+        expected = np.roll(from_c, -FROM_A, axis=2) if count == 24 else from_c
+        return heard_from_chroma(times, expected.reshape(values.shape))
+
+
+def _data_cells(row: Row) -> list[str]:
+    """Sonic Annotator starts the first row for each recording with its file name."""
+    return row.cells[1:] if len(row.cells) - 1 in _WIDTHS else row.cells
+
+
+def _is_data(row: Row) -> bool:
+    numbers = [number(cell) for cell in _data_cells(row)]
+    # A program that does not name its columns may number them.
+    numbered = numbers in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
+    return len(numbers) >= 12 and None not in numbers[:2] and not numbered
+
+
+def _table(rows: list[Row]) -> Floats:
+    width = len(_data_cells(rows[0]))
+    if width not in _WIDTHS:
+        raise rows[0].error(f"has {width} cells; chroma needs a time and then 12 or 24 values")
+    table = np.empty((len(rows), width))
+    for index, row in enumerate(rows):
+        cells = _data_cells(row)
+        if len(cells) != width:
+            raise row.error(f"has {len(row.cells)} cells where the first row has {width}")
+        numbers = list(map(number, cells))
+        if None in numbers:
+            raise row.error(f"{cells[numbers.index(None)][:40]!r} is not a number")
+        table[index] = numbers
+    negative = np.flatnonzero((table < 0).any(axis=1))
+    if len(negative):
+        raise rows[negative[0]].error("has a negative number, which no time or chroma value can be")
+    return table
+
+
+def _check_times(times: Floats, rows: list[Row]) -> None:
+    steps = np.diff(times)
+    if (steps <= 0).any():
+        raise rows[int((steps <= 0).argmax()) + 1].error(
+            "the time does not rise; a table must hold one recording, in order"
+        )
+    counted = len(steps) and np.all(times % 1 == 0) and np.median(steps) > _MOST_SECONDS_A_ROW
+    if counted:
+        raise ChordpathError("its times look like samples or milliseconds; save them as seconds")
+
+
+def _named_classes(header: Row, count: int) -> list[int] | None:
+    """The pitch class of each value, if the row ends in note names that cover the octave."""
+    classes = []
+    for cell in header.cells[-count:]:
+        name = _NOTE_NAME.search(ascii_accidentals(cell))
+        if not name:
+            return None
+        classes.append((_NATURALS[name[1].upper()] + {"#": 1, "b": -1, "": 0}[name[2]]) % 12)
+    complete = all(len(set(classes[start : start + 12])) == 12 for start in range(0, count, 12))
+    return classes if complete else None
+
+
+def _assumed_classes(count: int, chroma_from: ChromaStart | None) -> list[int]:
+    if count == 12 and chroma_from is None:
+        raise ChordpathError(
+            "12 chroma values start at A in some programs and at C in others; "
+            "add a header of note names, or give --chroma-from"
+        )
+    return [(_NATURALS[chroma_from or "A"] + index) % 12 for index in range(count)]

@@ -1,0 +1,39 @@
+"""Running a generator ahead of its reader, on a second thread."""
+
+import queue
+import threading
+from collections.abc import Generator
+from contextlib import closing
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_AHEAD = 4  # items made but not yet taken
+
+
+def prefetched(source: Generator[T, None, None]) -> Generator[T, None, None]:
+    """The same items and errors in the same order. Closing this one closes the source."""
+    made: queue.Queue[tuple[T] | BaseException | None] = queue.Queue(_AHEAD)
+    unwanted = threading.Event()
+
+    def make() -> None:
+        try:
+            with closing(source):
+                for item in source:
+                    made.put((item,))
+                    if unwanted.is_set():
+                        return
+            made.put(None)
+        except BaseException as error:
+            made.put(error)
+
+    threading.Thread(target=make, daemon=True).start()
+    try:
+        while (message := made.get()) is not None:
+            if isinstance(message, BaseException):
+                raise message
+            yield message[0]
+    finally:
+        unwanted.set()
+        while not made.empty():  # so that the thread does not wait for room for ever
+            made.get()
