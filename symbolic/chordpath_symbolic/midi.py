@@ -19,7 +19,7 @@ def read_midi(data: bytes) -> NoteTable:
     """The notes of a Standard MIDI File, or of one in a RIFF wrapper."""
     layout = smf.read_layout(data)
     events = smf.read_events(data, layout)
-    check_notes(np.count_nonzero((events.kinds == smf.NOTE_ON) & (events.second > 0)))
+    check_notes(int(np.count_nonzero((events.kinds == smf.NOTE_ON) & (events.second > 0))))
     division = layout.ticks_per_quarter
     strikes = read_strikes(events, division)
 
@@ -53,7 +53,7 @@ def read_midi(data: bytes) -> NoteTable:
         onsets = strikes.onsets / division
         bars = grid.find_bars(_signatures(events, division), onsets, unpitched != 0, end)
         timeline = replace(timeline, bars=bars)
-    names = _track_names(events)
+    names = track_names(events)
     return NoteTable(
         in_order(notes),
         timeline,
@@ -84,7 +84,7 @@ def _signatures(events: smf.Events, division: float) -> list[grid.Signature]:
     ]
 
 
-def _track_names(events: smf.Events) -> dict[int, str]:
+def track_names(events: smf.Events) -> dict[int, str]:
     """Each track's first name. MIDI states no encoding, and these are only for show."""
     return {
         message.track: message.data.decode(errors="replace").strip("\0 \t\r\n")

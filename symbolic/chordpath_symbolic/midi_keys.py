@@ -36,7 +36,8 @@ class Curve:
     def next_tick(self, channels: Ints, ticks: Ints) -> Ints:
         """The time of the first value at or after each tick."""
         keys = self._keys[np.searchsorted(self._keys, _keys(channels, ticks))]
-        return np.where(keys >> _TICK_BITS == channels, keys & _NEVER, _NEVER)
+        found: Ints = np.where(keys >> _TICK_BITS == channels, keys & _NEVER, _NEVER)
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +126,8 @@ def _pair(events: Events, longest_overlap: float) -> tuple[Ints, Ints, Ints]:
     def next_tick(which: Bools, index: Ints) -> Ints:
         candidates = np.append(np.flatnonzero(which), -1)
         found = candidates[np.searchsorted(candidates[:-1], index, "right")]
-        return np.where((found >= 0) & (keys[found] == keys[index]), ticks[found], _NEVER)
+        times: Ints = np.where((found >= 0) & (keys[found] == keys[index]), ticks[found], _NEVER)
+        return times
 
     ends = np.ones(len(chosen), bool)
     if (down[1:] & down[:-1] & (keys[1:] == keys[:-1])).any():
@@ -150,4 +152,5 @@ def _settles(keys: Ints, down: Bools) -> Bools:
 
 
 def _keys(channels: Ints, ticks: Ints) -> Ints:
-    return channels.astype(np.int64) << _TICK_BITS | np.minimum(ticks, _NEVER)
+    keys: Ints = channels.astype(np.int64) << _TICK_BITS | np.minimum(ticks, _NEVER)
+    return keys

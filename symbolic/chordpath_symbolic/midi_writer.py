@@ -39,10 +39,8 @@ def track_chunk(events: Iterable[Event]) -> bytes:
     """Events at one tick keep their order."""
     body, now = bytearray(), 0
     for tick, event in sorted(events, key=lambda event: event[0]):
-        while tick - now > _LONGEST_DELTA:
-            body += _number(_LONGEST_DELTA) + meta(0x01, b"")
-            now += _LONGEST_DELTA
-        body += _number(tick - now) + event
+        wait = tick - now
+        body += (_number(wait) if wait <= _LONGEST_DELTA else pause(wait) + b"\0") + event
         now = tick
     body += b"\0" + smf.CLOSING_EVENT
     return struct.pack(">4sI", b"MTrk", len(body)) + body
@@ -68,6 +66,12 @@ def note_events(start: int, stop: int, channel: int, pitch: int, velocity: int) 
         (start, bytes([smf.NOTE_ON | channel, pitch, velocity])),
         (stop, bytes([smf.NOTE_OFF | channel, pitch, 0])),
     ]
+
+
+def pause(ticks: int) -> bytes:
+    """Empty text events, with their delta times, that let so many ticks pass."""
+    waits = (min(ticks - done, _LONGEST_DELTA) for done in range(0, ticks, _LONGEST_DELTA))
+    return b"".join(_number(wait) + meta(smf.TEXT, b"") for wait in waits)
 
 
 def meta(kind: int, data: bytes) -> bytes:

@@ -20,7 +20,7 @@ _STEPS = {  # semitones above C, and fifths
     "C": (0, 0), "D": (2, 2), "E": (4, 4), "F": (5, -1), "G": (7, 1), "A": (9, 3), "B": (11, 5)
 }  # fmt: skip
 NOTE_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
-_UNIT_QUARTERS = {name: 16 / 2**index for index, name in enumerate(NOTE_TYPES)}
+_UNIT_QUARTERS: dict[str, float] = {name: 16 / 2**index for index, name in enumerate(NOTE_TYPES)}
 _LARGEST_NUMBER = 1e12
 _LARGEST_SIGNATURE = 4096
 
@@ -254,7 +254,7 @@ def _tempo(mark: Element) -> float | None:
         if mark.tag == "sound":
             return float(mark.get("tempo", ""))
         unit = _UNIT_QUARTERS[mark.findtext("beat-unit", "")]
-        dotted = 2 - 0.5 ** len(mark.findall("beat-unit-dot"))
+        dotted: float = 2 - 0.5 ** len(mark.findall("beat-unit-dot"))
         return float(mark.findtext("per-minute", "")) * unit * dotted
     except (ValueError, KeyError):  # words such as "c. 60", or one note value set equal to another
         return None

@@ -163,7 +163,7 @@ def _bars(written: Sequence[WrittenBar], end: float) -> Bars:
             lead_ins[index] = missing[index]
     starts[0] = 0
     return Bars(
-        np.round(starts, _DECIMALS),
+        starts.round(_DECIMALS),
         numbers.astype(int),
         numerators.astype(int),
         denominators.astype(int),

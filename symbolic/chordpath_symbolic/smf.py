@@ -12,7 +12,8 @@ from chordpath_core.limits import MAX_NOTES
 
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
 SYSEX, META = 0xF0, 0xFF
-TRACK_NAME, MARKER, PORT, END_OF_TRACK, TEMPO, TIME_SIGNATURE = 0x03, 0x06, 0x21, 0x2F, 0x51, 0x58
+TEXT, TRACK_NAME, MARKER = 0x01, 0x03, 0x06
+PORT, END_OF_TRACK, TEMPO, TIME_SIGNATURE = 0x21, 0x2F, 0x51, 0x58
 DRUM_CHANNEL = 9
 CLOSING_EVENT = bytes([META, END_OF_TRACK, 0])
 
@@ -103,7 +104,8 @@ def read_events(data: bytes, layout: Layout) -> Events:
     """Every event of every track. The tracks of a type 2 file follow one another."""
     found = array("q")
     messages: list[Message] = []
-    counts, ends = [], []
+    counts: list[int] = []
+    ends: list[int] = []
     for track, (start, stop) in enumerate(layout.tracks):
         before = len(found)
         first_tick = ends[-1] if layout.format == 2 and ends else 0

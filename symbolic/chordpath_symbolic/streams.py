@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from music21 import bar, chord, clef, harmony, instrument, key, meter, note, stream, tempo
+from music21.stream import Measure
 
 from chordpath_core.pitch import PitchName
 from chordpath_symbolic.grid import Signature, bars_from_signatures
@@ -24,7 +25,7 @@ class StreamStaff:
     stream: Stream
     start: float
     staff: Staff = field(default_factory=Staff)
-    measures: list[tuple[stream.Measure, WrittenBar]] = field(default_factory=list)
+    measures: list[tuple[Measure, WrittenBar]] = field(default_factory=list)
     signatures: list[Signature] = field(default_factory=list)
     tempos: list[tuple[float, float]] = field(default_factory=list)
     keys: list[tuple[float, int]] = field(default_factory=list)
@@ -40,7 +41,7 @@ def read_stream(music: Stream) -> NoteTable:
     for piece, start, end in pieces(music):
         read = read_staves(piece, start)
         staves += [staff.staff for staff in read]
-        bars += _piece_bars(read, start, end)
+        bars += piece_bars(read, start, end)
         tempos.append((start, DEFAULT_QUARTERS_A_MINUTE))
         tempos += [change for staff in reversed(read) for change in staff.tempos]
         tempos += [
@@ -58,7 +59,8 @@ def read_stream(music: Stream) -> NoteTable:
 def pieces(music: Stream) -> Iterator[tuple[Stream, float, float]]:
     """Each piece, with the quarters at which it starts and ends when they are played in turn."""
     start = 0.0
-    for piece in list(music.getElementsByClass(stream.Score)) or [music]:
+    scores: list[Stream] = list(music.getElementsByClass(stream.Score))
+    for piece in scores or [music]:
         end = start + float(piece.highestTime)
         yield piece, start, end
         start = end
@@ -67,8 +69,10 @@ def pieces(music: Stream) -> Iterator[tuple[Stream, float, float]]:
 def read_staves(piece: Stream, start: float) -> list[StreamStaff]:
     """The staves of one piece, from the top down. There is always at least one."""
     written = piece.atSoundingPitch is False
-    parts = [(part, start + float(part.offset)) for part in piece.getElementsByClass(stream.Part)]
-    staves = [_read_staff(part, at, written) for part, at in parts or [(piece, start)]]
+    staves = [
+        _read_staff(part, start + float(piece.elementOffset(part)), written)
+        for part in piece.getElementsByClass(stream.Part)
+    ] or [_read_staff(piece, start, written)]
     _add_pedals(piece, staves)
     return staves
 
@@ -80,12 +84,12 @@ def _read_staff(part: Stream, start: float, written: bool) -> StreamStaff:
     semitones = fifths = 0
     drum_clef = drum_sound = False
     signature = (4, 4)
-    measures: list[tuple[stream.Measure, float, tuple[int, int]]] = []
-    for at, element in sorted(_walk(part, start), key=_order):
+    measures: list[tuple[Measure, float, tuple[int, int]]] = []
+    for at, element in sorted(walk(part, start), key=_order):
         if isinstance(element, note.NotRest):
             if not (drum_clef or drum_sound or isinstance(element, harmony.Harmony)):
                 _add_notes(read.staff, element, at, semitones, fifths)
-        elif isinstance(element, stream.Measure):
+        elif isinstance(element, Measure):
             measures.append((element, at, signature))
         elif isinstance(element, meter.TimeSignature):
             signature = (element.numerator, element.denominator)
@@ -112,14 +116,14 @@ def _read_staff(part: Stream, start: float, written: bool) -> StreamStaff:
     return read
 
 
-def _walk(container: Stream, start: float) -> Iterator[tuple[float, Any]]:
+def walk(container: Stream, start: float) -> Iterator[tuple[float, Any]]:
     """Everything inside, and when. Unlike `flatten`, this leaves no trace on the elements."""
     for element in container.elements:
         if not isinstance(element, note.Rest | bar.Barline):
             at = start + float(container.elementOffset(element))
             yield at, element
             if isinstance(element, stream.Stream):
-                yield from _walk(element, at)
+                yield from walk(element, at)
 
 
 def _order(item: tuple[float, Any]) -> tuple[float, int]:
@@ -127,7 +131,7 @@ def _order(item: tuple[float, Any]) -> tuple[float, int]:
     at, element = item
     if isinstance(element, instrument.Instrument):
         return round(at, 6), 0
-    return round(at, 6), 2 if isinstance(element, note.NotRest | stream.Measure) else 1
+    return round(at, 6), 2 if isinstance(element, note.NotRest | Measure) else 1
 
 
 def _add_notes(staff: Staff, element: note.NotRest, at: float, semitones: int, fifths: int) -> None:
@@ -163,7 +167,7 @@ def _add_pedals(piece: Stream, staves: list[StreamStaff]) -> None:
         return
     keyboards = [group.getSpannedElementIds() for group in piece.getElementsByClass("StaffGroup")]
     for staff in staves:
-        times = {id(element): at for at, element in _walk(staff.stream, staff.start)}
+        times = {id(element): at for at, element in walk(staff.stream, staff.start)}
         mates = [
             other
             for other in staves
@@ -182,7 +186,7 @@ def _add_pedals(piece: Stream, staves: list[StreamStaff]) -> None:
                     mate.staff.pedals.append((down, up))
 
 
-def _piece_bars(staves: list[StreamStaff], start: float, end: float) -> list[WrittenBar]:
+def piece_bars(staves: list[StreamStaff], start: float, end: float) -> list[WrittenBar]:
     """The measures of the staff that has most; without any, those of its time signatures."""
     if measures := max((staff.measures for staff in staves), key=len):
         return [written for _, written in measures]

@@ -1,0 +1,45 @@
+"""`chordpath annotate`."""
+
+from typing import Any
+
+import click
+
+from chordpath.cli import options
+from chordpath.exports.plain import printable
+from chordpath_core.errors import ChordpathError
+
+
+@click.command("annotate", short_help="Write the chords into a copy of a score or MIDI file.")
+@click.argument("source", metavar="INPUT")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    required=True,
+    help="A .musicxml, .xml, .mxl or .mid file.",
+)
+@click.option("--roman", is_flag=True, help="Add keys and Roman numerals.")
+@click.option("--replace", is_flag=True, help="Swap the symbols that are already there for ours.")
+@click.option("--labels", metavar="FILE.lab", help="Write these chords instead of the analysis.")
+@options.time
+@click.option("--chord-track", is_flag=True, help="Add a MIDI track that plays the chords.")
+@options.model
+@options.vocabulary
+def command(source: str, output: str, **choices: Any) -> None:
+    """Write chord symbols into a copy of INPUT, changing nothing else.
+
+    A score gets symbols above its top staff and a MIDI file gets a track of markers. MIDI, kern
+    and ABC can also become MusicXML, and a recording becomes a MIDI chord track. Bars that
+    already have symbols are left alone.
+    """
+    from chordpath.annotation import annotate, output_suffix
+
+    try:
+        output_suffix(output, chord_track=choices["chord_track"])
+    except ChordpathError as error:
+        raise click.UsageError(str(error)) from error
+    added, kept = annotate(source, output, **choices)
+    report = f"{printable(output)}: added {added} chord symbol{'s' * (added != 1)}"
+    if kept:
+        report += f", kept {kept} already there (--replace swaps them)"
+    click.echo(report)

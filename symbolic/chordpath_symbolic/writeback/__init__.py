@@ -1,0 +1,1 @@
+"""Writing an analysis back into the music that it came from, with nothing else changed."""

@@ -1,0 +1,139 @@
+"""What every write-back shares: the changes to mark, and the bars that are free for them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import AnyStr
+
+import numpy as np
+
+from chordpath_core.analysis import Analysis
+from chordpath_core.chord import NO_CHORD, Chord
+from chordpath_core.key import Key
+from chordpath_symbolic.notes import NoteTable
+from chordpath_symbolic.score import TOLERANCE_QUARTERS
+
+_GRID_QUARTERS = 0.25  # a change between notes is written on a sixteenth
+
+
+@dataclass(frozen=True)
+class Change:
+    """A chord from a time on."""
+
+    quarters: float
+    chord: Chord
+    key: Key | None = None
+    roman: str | None = None
+
+
+@dataclass(frozen=True)
+class Written:
+    """An annotated file, with counts of its chord symbols."""
+
+    music: bytes
+    added: int
+    kept: int
+
+
+def exact_changes(analysis: Analysis, table: NoteTable) -> list[Change]:
+    """A change for each segment."""
+    times = table.timeline.to_quarters([segment.start for segment in analysis.segments])
+    return [
+        Change(quarters, segment.chord, segment.key, segment.roman)
+        for quarters, segment in zip(times.tolist(), analysis.segments, strict=True)
+    ]
+
+
+def notated_changes(analysis: Analysis, table: NoteTable) -> list[Change]:
+    """The changes at times that notation can hold, without the silence at either end.
+
+    Labels that a person has edited are never exact, so each moves to the nearest note or sixteenth.
+    """
+    changes = exact_changes(analysis, table)
+    times = np.array([change.quarters for change in changes])
+    bars = table.timeline.bars
+    origins = (bars.starts - bars.lead_ins)[bars.index_at(times)] if bars else 0.0
+    snapped = origins + np.round((times - origins) / _GRID_QUARTERS) * _GRID_QUARTERS
+    if table.notated:
+        barlines = bars.starts if bars else np.zeros(0)
+        edges = np.unique(np.r_[0, table.notes["onset"], table.notes["offset"], barlines])
+        after = np.searchsorted(edges, times)
+        for edge in (edges.take(after - 1, mode="clip"), edges.take(after, mode="clip")):
+            snapped = np.where(abs(edge - times) <= abs(snapped - times), edge, snapped)
+    latest = {
+        round(quarters, 6): replace(change, quarters=quarters)
+        for quarters, change in zip(np.maximum(snapped, 0).tolist(), changes, strict=True)
+        if quarters < table.end - TOLERANCE_QUARTERS
+    }
+    changes = list(latest.values())
+    named = [index for index, change in enumerate(changes) if change.chord]
+    return changes[named[0] : named[-1] + 1] if named else []
+
+
+def chord_changes(changes: Iterable[Change]) -> list[Change]:
+    """Without those where only the key or the numeral changes."""
+    distinct: list[Change] = []
+    for change in changes:
+        if not distinct or distinct[-1].chord != change.chord:
+            distinct.append(change)
+    return distinct
+
+
+def in_free_bars(
+    changes: Sequence[Change], taken: Iterable[float], bar_starts: Sequence[float]
+) -> list[Change]:
+    """The changes in bars that hold none of the `taken` times.
+
+    A change that is dropped after the user's last symbol is stated at the next barline instead,
+    or that symbol would seem to hold through it.
+    """
+
+    def bar_of(quarters: float) -> int:
+        return bisect_right(bar_starts, quarters + TOLERANCE_QUARTERS) - 1
+
+    last_symbols = {bar_of(quarters): quarters for quarters in sorted(taken)}
+    free = []
+    for change, following in zip(changes, [*changes[1:], Change(np.inf, NO_CHORD)], strict=False):
+        bar = bar_of(change.quarters)
+        if bar not in last_symbols:
+            free.append(change)
+        elif (
+            change.quarters > last_symbols[bar] + TOLERANCE_QUARTERS
+            and bar + 1 not in last_symbols
+            and bar + 1 < len(bar_starts)
+            and bar_starts[bar + 1] < following.quarters - TOLERANCE_QUARTERS
+        ):
+            free.append(replace(change, quarters=bar_starts[bar + 1]))
+    return free
+
+
+def numeral_changes(changes: Iterable[Change]) -> list[Change]:
+    """Those that have a numeral, unless it only repeats the one before."""
+    distinct: list[Change] = []
+    for change in changes:
+        if not distinct or (distinct[-1].key, distinct[-1].roman) != (change.key, change.roman):
+            distinct.append(change)
+    return [change for change in distinct if change.key and change.roman]
+
+
+def numeral_texts(changes: Iterable[Change], flat: str = "b", sharp: str = "#") -> list[str]:
+    """Each numeral, after its key where that is new: `f#: V65`."""
+    texts, previous = [], None
+    for change in changes:
+        text = change.roman or ""
+        if text and change.key and change.key != previous:
+            tonic, previous = change.key.tonic, change.key
+            letter = tonic.letter if change.key.mode == "maj" else tonic.letter.lower()
+            text = f"{letter}{flat * -tonic.alter}{sharp * tonic.alter}: {text}"
+        texts.append(text)
+    return texts
+
+
+def spliced(original: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
+    """With each span replaced. Insertions at one place keep their order."""
+    pieces: list[AnyStr] = []
+    done = 0
+    for start, stop, replacement in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [original[done:start], replacement]
+        done = max(done, stop)
+    return original[:0].join([*pieces, original[done:]])

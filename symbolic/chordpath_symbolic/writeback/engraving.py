@@ -1,0 +1,188 @@
+"""A plain MusicXML score of a MIDI file's notes, for its chord symbols to stand on.
+
+Notes move to the nearest sixteenth, and each staff is one voice of chords joined by ties.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from lxml import etree
+from lxml.builder import E
+
+from chordpath_core.arrays import Ints
+from chordpath_core.errors import ChordpathError
+from chordpath_core.key import Key
+from chordpath_core.pitch import PitchName
+from chordpath_core.timeline import Bars
+from chordpath_symbolic.musicxml_file import Element
+from chordpath_symbolic.musicxml_part import NOTE_TYPES
+from chordpath_symbolic.notes import Notes, NoteTable
+from chordpath_symbolic.writeback.changes import Change
+
+_DIVISIONS = 16  # the shortest unit of a time signature is a sixty-fourth
+_STEP = _DIVISIONS // 4
+_VALUES = {16 * _DIVISIONS >> index: name for index, name in enumerate(NOTE_TYPES)}
+_MIDDLE_C = 60
+_KEYBOARD_RANGE = (53, 67)  # a part that often goes beyond both F3 and G4 needs two staves
+_MOST_HEADS = 1_000_000  # ties can multiply a few long notes into any number
+
+_Slice = tuple[int, int, dict[int, tuple[int, int]]]  # start, stop, and each pitch's own span
+
+
+def engrave(table: NoteTable, changes: Sequence[Change]) -> bytes:
+    """The score, spelled by the chords and keys of the changes but not yet showing them."""
+    bars = table.timeline.bars
+    if bars is None:
+        raise ChordpathError("its ticks are not beats, so it has no bars to write in a score")
+    keys = Counter(change.key for change in changes if change.key)
+    key = keys.most_common(1)[0][0] if keys else Key.of(0, "maj")
+    last = bars.starts[-1] + 4 * bars.numerators[-1] / bars.denominators[-1] - bars.lead_ins[-1]
+    barlines = np.round(np.append(bars.starts, last) * _DIVISIONS).astype(int)
+    writer = _Writer(bars, barlines, key, changes)
+    listed, parts = E("part-list"), []
+    for part in np.unique(table.notes["part"]).tolist() or [0]:
+        notes = table.notes[table.notes["part"] == part]
+        name = _printable(table.part_names[part]) if len(notes) else ""
+        program = str(notes["program"][0] + 1 if len(notes) else 1)
+        player = f"P{part}-I"
+        listed.append(
+            E(
+                "score-part",
+                E("part-name", name),
+                E("score-instrument", E("instrument-name", name), id=player),
+                E("midi-instrument", E("midi-program", program), id=player),
+                id=f"P{part}",
+            )
+        )
+        parts.append(E.part(*writer.measures(notes), id=f"P{part}"))
+    tempo = f"{60 * bars.end / float(table.timeline.to_seconds(bars.end)):.2f}"
+    parts[0][0].insert(1, E.sound(tempo=tempo))
+    title = [E.work(E("work-title", _printable(table.title)))] if table.title else []
+    root = E("score-partwise", *title, listed, *parts, version="3.1")
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+class _Writer:
+    """Writes parts over one run of bars and chords."""
+
+    def __init__(self, bars: Bars, barlines: Ints, key: Key, changes: Sequence[Change]) -> None:
+        self.bars, self.barlines, self.key, self.changes = bars, barlines, key, changes
+        self.change_times = np.array([change.quarters * _DIVISIONS for change in changes])
+        self.heads = 0
+
+    def measures(self, notes: Notes) -> Iterator[Element]:
+        staves = _staves(notes)
+        slices = [self._slices(staff_notes) for _, staff_notes in staves]
+        previous = None
+        for index, (start, stop) in enumerate(pairwise(self.barlines.tolist())):
+            measure = E.measure(number=str(self.bars.numbers[index]))
+            if self.bars.lead_ins[index]:
+                measure.set("implicit", "yes")
+            metre = (str(self.bars.numerators[index]), str(self.bars.denominators[index]))
+            if metre != previous:
+                time = E.time(E.beats(metre[0]), E("beat-type", metre[1]))
+                measure.append(E.attributes(time) if index else self._opening(time, staves))
+                previous = metre
+            for staff, bar_slices in enumerate(slices, 1):
+                if staff > 1:
+                    measure.append(E.backup(E.duration(str(stop - start))))
+                for piece in bar_slices[index]:
+                    measure.extend(self._notes(piece, index, staff))
+            yield measure
+
+    def _opening(self, time: Element, staves: list[tuple[str, Notes]]) -> Element:
+        clefs = [
+            E.clef(E.sign(sign), E.line("2" if sign == "G" else "4"), number=str(number))
+            for number, (sign, _) in enumerate(staves, 1)
+        ]
+        key = E.key(E.fifths(str(self.key.signature)))
+        return E.attributes(
+            E.divisions(str(_DIVISIONS)), key, time, E.staves(str(len(clefs))), *clefs
+        )
+
+    def _slices(self, notes: Notes) -> list[list[_Slice]]:
+        """For each bar, the stretches in which no note starts or stops."""
+        starts, stops = (self._on_grid(notes[edge]) for edge in ("onset", "offset"))
+        stops = np.minimum(np.maximum(stops, starts + _STEP), self.barlines[-1])
+        # A note that ends just short of the next, or just after, was played so, not written so.
+        strikes = np.union1d(starts, self.barlines)
+        after = strikes[np.searchsorted(strikes, stops)]
+        before = strikes[np.searchsorted(strikes, stops, "right") - 1]
+        stops = np.where(after - stops <= _STEP, after, np.where(before > starts, before, stops))
+        edges = np.union1d(strikes, stops)
+        spans = np.searchsorted(edges, [starts, stops])
+        self.heads += len(edges) + int((spans[1] - spans[0]).sum())
+        if self.heads > _MOST_HEADS:
+            raise ChordpathError(f"its score would pass the limit of {_MOST_HEADS:,} notes")
+        slices: list[_Slice] = [(start, stop, {}) for start, stop in pairwise(edges.tolist())]
+        for pitch, first, last in zip(notes["pitch"].tolist(), *spans.tolist(), strict=True):
+            for _, _, sounding in slices[first:last]:
+                sounding[pitch] = (slices[first][0], slices[last - 1][1])
+        firsts = np.searchsorted(edges, self.barlines).tolist()
+        return [slices[first:last] for first, last in pairwise(firsts)]
+
+    def _on_grid(self, quarters: Notes) -> Ints:
+        origins = self.barlines[self.bars.index_at(quarters)]
+        steps = np.round((quarters.astype(float) * _DIVISIONS - origins) / _STEP).astype(int)
+        times: Ints = np.minimum(origins + _STEP * steps, self.barlines[-1])
+        return times
+
+    def _notes(self, piece: _Slice, bar: int, staff: int) -> Iterator[Element]:
+        start, stop, sounding = piece
+        origin = int(self.barlines[bar] - round(self.bars.lead_ins[bar] * _DIVISIONS))
+        beat = round(self.bars.beat_quarters[bar] * _DIVISIONS)
+        for at, length, value, dotted in _note_values(start - origin, stop - origin, beat):
+            at += origin
+            for index, (pitch, (first, last)) in enumerate(
+                sorted(sounding.items()) or [(-1, (at, at))]
+            ):
+                ties = ["stop"] * (first < at) + ["start"] * (last > at + length)
+                yield E.note(
+                    *[E.chord()] * (index > 0),
+                    self._pitch(pitch, first) if sounding else E.rest(),
+                    E.duration(str(length)),
+                    *(E.tie(type=tie) for tie in ties),
+                    E.voice(str(staff)),
+                    E.type(value),
+                    *[E.dot()] * dotted,
+                    E.staff(str(staff)),
+                    *[E.notations(*(E.tied(type=tie) for tie in ties))] * bool(ties),
+                )
+
+    def _pitch(self, pitch: int, struck: int) -> Element:
+        index = int(np.searchsorted(self.change_times, struck, "right")) - 1
+        change = self.changes[index] if index >= 0 else None
+        own = [n for n in change.chord.notes if n.pitch_class == pitch % 12] if change else []
+        name: PitchName = own[0] if own else self.key.spell_note(pitch % 12)
+        alter = [E.alter(str(name.alter))] if name.alter else []
+        return E.pitch(
+            E.step(name.letter), *alter, E.octave(str(max((pitch - name.alter) // 12 - 1, 0)))
+        )
+
+
+def _staves(notes: Notes) -> list[tuple[str, Notes]]:
+    """Each staff's clef sign and notes."""
+    if not len(notes):
+        return [("G", notes)]
+    low, middle, high = np.percentile(notes["pitch"], [5, 50, 95])
+    if low < _KEYBOARD_RANGE[0] and high > _KEYBOARD_RANGE[1]:
+        upper = notes["pitch"] >= _MIDDLE_C
+        return [("G", notes[upper]), ("F", notes[~upper])]
+    return [("G" if middle >= _MIDDLE_C else "F", notes)]
+
+
+def _note_values(start: int, stop: int, beat: int) -> Iterator[tuple[int, int, str, bool]]:
+    """Tied values that fill a stretch of a bar. One that starts off the beat stops at the next."""
+    while start < stop:
+        room = min(stop - start, -start % beat or stop)
+        plain = max(length for length in _VALUES if length <= room)
+        dotted = plain > 1 and 3 * plain <= 2 * room
+        length = plain * 3 // 2 if dotted else plain
+        yield start, length, _VALUES[plain], dotted
+        start += length
+
+
+def _printable(text: str) -> str:
+    return "".join(letter for letter in text if letter.isprintable() and letter != "\ufffd")

@@ -1,0 +1,81 @@
+"""Editing a score's own bytes, since an XML library would write them out differently."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Mapping
+from copy import copy
+
+from chordpath_core.errors import ChordpathError
+from chordpath_symbolic import musicxml_file
+from chordpath_symbolic.musicxml_file import Element
+from chordpath_symbolic.writeback.changes import spliced
+
+_TAGS = ("note", "forward", "harmony", "direction")
+_MARKUP = re.compile(
+    r"<(?:!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>"  # what may hold text that looks like a tag
+    rf"|({'|'.join(_TAGS)})(?=[\s/>])|(/)(?:harmony|direction)\s*>)",
+    re.DOTALL,
+)
+_EMPTY_ELEMENT = re.compile(r"<[^>]*/>")
+_MEDIA_TYPE = "application/vnd.recordare.musicxml"
+
+
+def edited(
+    xml: bytes, root: Element, before: Mapping[Element, str], removed: Iterable[Element]
+) -> bytes:
+    """The document with text put in front of some elements and others cut out."""
+    codec = _wide_codec(xml) or "latin-1"  # which gives back any other encoding byte for byte
+    text = xml.decode(codec, "surrogatepass")
+    starts: list[int] = []
+    stops: dict[int, int] = {}
+    for match in _MARKUP.finditer(text):
+        if match[1]:
+            starts.append(match.start())
+        elif match[2] and starts:
+            stops[starts[-1]] = match.end()
+    elements = list(root.iter(*_TAGS))
+    if len(elements) != len(starts):
+        raise ChordpathError("its encoding or its XML entities leave no safe place for symbols")
+    places = dict(zip(elements, starts, strict=True))
+    edits = [
+        (places[element], places[element], new.encode("ascii", "xmlcharrefreplace").decode())
+        for element, new in before.items()
+    ]
+    for start in (places[element] for element in removed):
+        empty = _EMPTY_ELEMENT.match(text, start)
+        edits.append((start, empty.end() if empty else stops.get(start, start), ""))
+    return spliced(text, edits).encode(codec, "surrogatepass")
+
+
+def compressed(xml: bytes, original: bytes, /) -> bytes:
+    """An .mxl archive of the score, with all the other members of the original if that is one."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        if musicxml_file.is_compressed(original):
+            with musicxml_file.open_archive(original) as source:
+                score = musicxml_file.score_member(source)
+                archive.comment = source.comment
+                for member in source.infolist():
+                    data = xml if member is score else musicxml_file.read_member(source, member)
+                    archive.writestr(copy(member), data)
+        else:
+            container = (
+                '<?xml version="1.0" encoding="UTF-8"?>\n<container><rootfiles>'
+                f'<rootfile full-path="score.musicxml" media-type="{_MEDIA_TYPE}+xml"/>'
+                "</rootfiles></container>\n"
+            )
+            archive.writestr(zipfile.ZipInfo("mimetype"), _MEDIA_TYPE)  # first, and not deflated
+            for name, data in {
+                musicxml_file.CONTAINER: container.encode(),
+                "score.musicxml": xml,
+            }.items():
+                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _wide_codec(xml: bytes) -> str | None:
+    for codec in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        if xml.startswith(("\ufeff".encode(codec), "<".encode(codec))):
+            return codec
+    return None
