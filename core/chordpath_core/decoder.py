@@ -41,7 +41,7 @@ def decode(
 def decode_scores(
     scores: Scores, frames: Frames, settings: Decoding, timeline: Timeline | None = None
 ) -> Analysis:
-    scores = _plausible(scores)
+    scores = plausible(scores)
     log_start, log_scores = np.zeros(len(scores.chords)), scores.log_scores()
     path, _ = hmm.viterbi(log_start, scores.transitions, log_scores)
     posteriors = hmm.posteriors(log_start, scores.transitions, log_scores)
@@ -123,7 +123,7 @@ def _logistic(log_odds: Floats) -> Floats:
     return probabilities
 
 
-def _plausible(scores: Scores) -> Scores:
+def plausible(scores: Scores) -> Scores:
     if scores.log_matrix is not None:  # a matrix may force a path through an unlikely chord
         return scores
     best = scores.probabilities.max(axis=1, keepdims=True)

@@ -18,6 +18,9 @@ from chordpath_core.vocabulary import Vocabulary, identity, templates
 Tensor = Any  # a NumPy array or a PyTorch tensor
 Weights = Mapping[str, Tensor]
 
+# For each pitch class shown and each that sees it, the interval between them as one-hot.
+SHIFTS = np.eye(12, dtype=np.float32)[(np.arange(12)[:, None] - np.arange(12)).ravel() % 12]
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -57,14 +60,13 @@ class Layout:
         return cls(tuple(widths), tuple(depths), weights["0.up0.pitch"].shape[1])
 
 
-def expanded(weights: Weights, xp: Any = np) -> dict[str, Tensor]:
+def expanded(weights: Weights, shifts: Tensor = SHIFTS) -> dict[str, Tensor]:
     """The weights as `hidden` takes them, each exchange unrolled into one circulant matrix."""
     unrolled = dict(weights)
     for name, weight in weights.items():
         if name.endswith(".pitch"):
-            twice = xp.concatenate([weight, weight])
-            by_listener = xp.stack([twice[12 - root : 24 - root] for root in range(12)], axis=2)
-            unrolled[name] = by_listener.reshape(12 * weight.shape[1], -1)
+            pairs = (shifts @ weight.reshape(12, -1)).reshape(12, *weight.shape)
+            unrolled[name] = pairs.swapaxes(1, 2).reshape(12 * weight.shape[1], -1)
     return unrolled
 
 

@@ -1,0 +1,1 @@
+"""Training a network: shared by `chordpath train --adapt` and the recipes in training/."""

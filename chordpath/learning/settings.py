@@ -1,0 +1,16 @@
+"""How long and how hard to train. Apart from the training itself, so that it needs no PyTorch."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Descent:
+    steps: int
+    batch: int = 64  # windows
+    rate: float = 3e-3
+    decay: float = 0.05
+    dropout: float = 0.1
+    pool: int = 4096  # batches are drawn from this many of the latest windows
+    fresh: float = 8.0  # new windows a step: making one costs far more than learning from it
+    device: str = "cpu"
+    seed: int = 0

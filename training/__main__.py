@@ -1,0 +1,104 @@
+"""Rebuild shipped models: `python -m training DATA [midi] [score] [audio]`."""
+
+import multiprocessing
+import os
+import time
+from concurrent.futures import Executor, ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import click
+import numpy as np
+
+from chordpath.learning.descent import Learner, random_weights
+from chordpath.learning.examples import Example, joined, windows
+from chordpath_core.emissions import Network
+from chordpath_core.model import SHIPPED_FOLDER, Model
+from chordpath_core.vocabulary import load_vocabulary
+from training import clips
+from training.calibration import calibrated
+from training.corpus import Corpus
+from training.recipes import RECIPES, Recipe
+from training.supply import supply
+
+_VALIDATION_PIECES = 64  # of each kind
+_REPORTS = 8
+
+
+def train(recipe: Recipe, corpus: Corpus, workers: Executor) -> Model:
+    """The network, not yet calibrated."""
+    settings, chords = recipe.descent, load_vocabulary("full")
+    random = np.random.default_rng(settings.seed)
+    checks = {
+        kind: joined([windows(example, 2, recipe.window, random) for example in examples])
+        for kind, examples in validation(recipe, corpus, workers).items()
+    }
+    sample = checks[recipe.validation[0]]
+    sizes = sample["features"].shape[-1], sample["shared"].shape[-1] - 1, len(chords) // 12
+    learner = Learner(random_weights(recipe.layout.shapes(*sizes), settings.seed), chords, settings)
+    started = time.monotonic()
+    for step, loss in enumerate(learner.descend(supply(recipe, corpus, settings.seed, workers)), 1):
+        if step % max(settings.steps // _REPORTS, 1) == 0:
+            figures = (
+                "{} {:.1%}, key {:.1%}".format(kind, *learner.accuracy(check))
+                for kind, check in checks.items()
+            )
+            progress = f"step {step}, {time.monotonic() - started:.0f} s, loss {float(loss):.3f}"
+            click.echo("; ".join([progress, *figures]))
+    return Model(recipe.features, chords, Network(learner.weights))
+
+
+def validation(recipe: Recipe, corpus: Corpus, workers: Executor) -> dict[str, list[Example]]:
+    corpus = replace(corpus, validation=True)
+    randoms = [np.random.default_rng(number) for number in range(_VALIDATION_PIECES)]
+    return {
+        kind: list(workers.map(partial(recipe.draw, kind, corpus), randoms))
+        for kind in recipe.validation
+    }
+
+
+def start_workers(count: int) -> ProcessPoolExecutor:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each worker has one core
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"))
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("names", nargs=-1, type=click.Choice(list(RECIPES)))
+@click.option("-o", "--output", type=Path, default=SHIPPED_FOLDER, help="Where the models go.")
+@click.option(
+    "--clips", "clip_folder", type=Path, default="build/clips", help="For rendered audio."
+)
+@click.option("--seed", default=0)
+@click.option("--steps", type=int, help="Train for this long instead of the recipe's length.")
+@click.option("--device", default="cpu", help="A PyTorch device, such as cuda.")
+@click.option("--jobs", default=os.cpu_count(), help="Processes that make examples.")
+def main(
+    data: Path,
+    names: tuple[str, ...],
+    output: Path,
+    clip_folder: Path,
+    seed: int,
+    steps: int | None,
+    device: str,
+    jobs: int,
+) -> None:
+    corpus = Corpus(data, clip_folder)
+    with start_workers(jobs) as workers:
+        for name in names or RECIPES:
+            recipe = RECIPES[name]
+            descent = replace(recipe.descent, steps=steps or recipe.descent.steps)
+            recipe = replace(recipe, descent=replace(descent, seed=seed, device=device))
+            if recipe.features == "nnls":
+                for part in (corpus, replace(corpus, validation=True)):
+                    list(workers.map(partial(clips.keep, part), clips.clip_paths(part)))
+            model = train(recipe, corpus, workers)
+            examples = validation(recipe, corpus, workers).values()
+            model = calibrated(model, [example for kind in examples for example in kind])
+            model.save(output / f"{name}.npz")
+            click.echo(f"{name}: {model.decoding}")
+
+
+if __name__ == "__main__":
+    main()

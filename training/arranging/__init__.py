@@ -1,0 +1,1 @@
+"""Music generated over true chord labels, for the kinds of input that the corpus lacks."""

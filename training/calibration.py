@@ -1,0 +1,108 @@
+"""Choosing a trained network's decoding settings on the validation pieces."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+from scipy import optimize, special
+
+from chordpath.learning.examples import UNKNOWN, Example
+from chordpath_core import hmm
+from chordpath_core.arrays import Floats, Ints, run_means, run_starts
+from chordpath_core.decoder import logit, plausible
+from chordpath_core.emissions import Evidence
+from chordpath_core.model import Decoding, Model
+from chordpath_core.scoring import Scores, scores_from
+
+# A needless or missing change of chord costs a reader as much as this share of a wrong chord.
+_CHANGE_PENALTY = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class _Case:
+    example: Example
+    evidence: Evidence
+
+    def decode(self, model: Model) -> tuple[Scores, Ints]:
+        frames = self.example.frames
+        scores = plausible(scores_from(self.evidence, model.chords, frames, model, model.chords))
+        start = np.zeros(len(scores.chords))
+        return scores, hmm.viterbi(start, scores.transitions, scores.log_scores())[0]
+
+    def by_frame(self, values: Ints, starts: Ints) -> Ints:
+        return np.repeat(values, np.diff(starts, append=len(self.example.chords)))
+
+    def hits(self, guesses: Ints, truth: Ints, starts: Ints) -> tuple[Floats, Floats]:
+        """The seconds that are right, and that are labelled, from each start to the next."""
+        seconds = np.diff(self.example.frames.edges) * (truth != UNKNOWN)
+        right = seconds * (self.by_frame(guesses, starts) == truth)
+        return np.add.reduceat(right, starts), np.add.reduceat(seconds, starts)
+
+
+def calibrated(model: Model, examples: Sequence[Example]) -> Model:
+    cases = [_Case(e, model.emissions.weigh(e.frames, model.chords)) for e in examples]
+    states = {chord: state for state, chord in enumerate(model.chords)}
+
+    def segments(case: _Case, candidate: Model) -> tuple[Scores, Ints, Ints, Floats, Floats]:
+        scores, path = case.decode(candidate)
+        firsts = run_starts(path)
+        guesses = np.array([states[scores.chords[state]] for state in path[firsts]])
+        return scores, path, firsts, *case.hits(guesses, case.example.chords, scores.starts[firsts])
+
+    def chord_merit(candidate: Model) -> float:
+        merits = []
+        for case in cases:
+            *_, right, known = segments(case, candidate)
+            surplus = abs(np.log(len(right) / len(run_starts(case.example.chords))))
+            merits.append(right.sum() / max(known.sum(), 1e-9) - _CHANGE_PENALTY * surplus)
+        return float(np.mean(merits))
+
+    grid = product((0.03, 0.06, 0.12, 0.25, 0.5), (0.0, 1.0, 2.0, 3.5), (0.5, 1.0))
+    model = _best(model, [Decoding(*settings) for settings in grid], chord_merit)
+    decoded = [segments(case, model) for case in cases]
+
+    def key_merit(candidate: Model) -> float:
+        total, moves = 0.0, hmm.StayOrSwitch(candidate.decoding.key_switch_cost)
+        for case, (scores, _, firsts, *_) in zip(cases, decoded, strict=True):
+            key_scores = np.add.reduceat(scores.key_log_scores, firsts)
+            keys, _ = hmm.viterbi(np.zeros(24), moves, key_scores)
+            right, known = case.hits(keys, case.example.keys, scores.starts[firsts])
+            total += right.sum() / max(known.sum(), 1e-9)
+        return total
+
+    costs = (15.0, 30.0, 60.0, 120.0, 240.0, 480.0)
+    model = _best(model, [replace(model.decoding, key_switch_cost=c) for c in costs], key_merit)
+
+    rows = []
+    for scores, path, firsts, right, known in decoded:
+        posteriors = hmm.posteriors(
+            np.zeros(len(scores.chords)), scores.transitions, scores.log_scores()
+        )
+        own = np.stack(
+            [table[np.arange(len(path)), path] for table in (posteriors, scores.probabilities)]
+        )
+        odds = logit(run_means(own.T, scores.weights, firsts))
+        rows.append(np.column_stack([odds, right / known.clip(1e-9)])[known > 0])
+    posterior, evidence, bias = _logistic_fit(np.concatenate(rows)).tolist()
+    decoding = replace(
+        model.decoding, posterior_weight=posterior, evidence_weight=evidence, confidence_bias=bias
+    )
+    return replace(model, decoding=decoding)
+
+
+def _best(model: Model, candidates: list[Decoding], merit: Callable[[Model], float]) -> Model:
+    return max((replace(model, decoding=decoding) for decoding in candidates), key=merit)
+
+
+def _logistic_fit(rows: Floats) -> Floats:
+    """Weights for all columns but the last, and a bias, that predict the last."""
+    inputs, outcomes = np.column_stack([rows[:, :-1], np.ones(len(rows))]), rows[:, -1]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds = inputs @ weights
+        slope = inputs.T @ (special.expit(odds) - outcomes) / len(rows)
+        return float(np.mean(np.logaddexp(0, odds) - outcomes * odds)), slope
+
+    fitted: Floats = optimize.minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
+    return fitted.round(3)

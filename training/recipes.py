@@ -1,0 +1,79 @@
+"""What each shipped model is, and what it learns from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from chordpath.learning.examples import Example
+from chordpath.learning.settings import Descent
+from chordpath_core.model import Features
+from chordpath_core.network import Layout
+from training.clips import audio_example
+from training.corpus import Corpus
+from training.sources import symbolic_example
+
+
+@dataclass(frozen=True)
+class Recipe:
+    features: Features
+    layout: Layout
+    descent: Descent
+    window: int  # frames
+    draw: Callable[[str, Corpus, Generator], Example]
+    shares: Mapping[str, float]  # of the training windows
+    validation: tuple[str, ...]  # the kinds on which decoding is tuned and confidence calibrated
+
+
+RECIPES = {
+    # Collections of MIDI are large, so this network is sized for speed.
+    "midi": Recipe(
+        "notes",
+        Layout(widths=(32, 48, 64, 64, 64), depths=(1, 1, 1, 1, 1), exchanged=8),
+        Descent(steps=12_000, dropout=0.03),
+        256,
+        symbolic_example,
+        {
+            "pop midi": 0.27,
+            "pop performed": 0.04,
+            "band midi": 0.17,
+            "band performed": 0.09,
+            "classical midi": 0.11,
+            "classical performed": 0.11,
+            "sonata midi": 0.02,
+            "sonata performed": 0.06,
+            "guitar midi": 0.01,
+            "melody midi": 0.04,
+            "melody performed": 0.01,
+            "exercise midi": 0.05,
+            "exercise performed": 0.02,
+        },
+        ("pop midi", "classical midi", "classical performed", "band midi"),
+    ),
+    "score": Recipe(
+        "notes",
+        Layout(widths=(64, 80, 96, 96, 96), depths=(2, 2, 1, 1, 1), exchanged=12),
+        Descent(steps=8_000, batch=48, dropout=0.2, decay=0.1),
+        256,
+        symbolic_example,
+        {
+            "classical score": 0.56,
+            "classical midi": 0.04,
+            "sonata score": 0.14,
+            "pop score": 0.1,
+            "band score": 0.04,
+            "melody score": 0.05,
+            "exercise score": 0.07,
+        },
+        ("classical score",),
+    ),
+    "audio": Recipe(
+        "nnls",
+        Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
+        Descent(steps=12_000, batch=32, dropout=0.1, decay=0.1, fresh=6),
+        512,
+        audio_example,
+        {"billboard": 0.6, "rendered": 0.4},
+        ("billboard", "rendered"),
+    ),
+}
