@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from chordpath.result import Analysis, public
 from chordpath_core import analysis as core
@@ -31,7 +31,7 @@ def analyze(
     model: ModelSource = None,
     vocabulary: VocabularySource | None = None,
     transitions: PathName | None = None,
-    chroma_from: str | None = None,
+    chroma_from: Literal["A", "C"] | None = None,
 ) -> Analysis:
     """The chords, keys and Roman numerals of a piece.
 
@@ -54,7 +54,7 @@ class Analyzer:
     model: Model | None  # None for the shipped one that suits each input
     vocabulary: Vocabulary | None
     transitions: TransitionMatrix | None
-    chroma_from: str | None
+    chroma_from: Literal["A", "C"] | None
 
     def __call__(self, source: Source) -> Analysis:
         if isinstance(source, str | os.PathLike):
@@ -97,7 +97,7 @@ def analyzer(
     model: ModelSource = None,
     vocabulary: VocabularySource | None = None,
     transitions: PathName | None = None,
-    chroma_from: str | None = None,
+    chroma_from: Literal["A", "C"] | None = None,
 ) -> Analyzer:
     return Analyzer(
         None if model is None or model == "default" else load_model(model),

@@ -31,7 +31,7 @@ _SCHEMA = """
 class Entry(NamedTuple):
     source: str  # the input's absolute path
     recipe: str  # stands for the input's state, the options, the model and the program
-    stamp: str  # the result's own size and time
+    stamp: str  # a file's own size and time, or the name that a table's rows hold
 
 
 class Ledger:

@@ -49,7 +49,7 @@ class Store:
                 write_whole(target, text, inputs=[task.path])
                 self.ledger.record(name, Entry(task.path, current, recipe.of_result(target) or ""))
             else:
-                self.ledger.record(name, Entry(task.path, current, item.name), text)
+                self.ledger.record(name, Entry(task.path, current, ascii(item.name)), text)
 
     def write_table(self, path: Path, items: Iterable[Input]) -> None:
         """The rows of those inputs in their order, without holding them all in memory."""
@@ -69,7 +69,7 @@ class Store:
             return False
         if self.folder and kind in EXTENSIONS:
             return entry.stamp == recipe.of_result(self.folder / name)
-        return entry.stamp == item.name  # a table's rows hold the name
+        return entry.stamp == ascii(item.name)  # a table's rows hold the name
 
     def _check_replaceable(self, target: Path, entry: Entry | None, task: Task, text: str) -> None:
         """Refuse to replace an input, another input's result, or the user's own labels."""

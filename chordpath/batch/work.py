@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Literal
 
 from chordpath import exports
 from chordpath.api import Analyzer, analyzer
@@ -24,7 +25,7 @@ class Settings:
     model: str | None = None
     vocabulary: str | None = None
     transitions: str | None = None
-    chroma_from: str | None = None
+    chroma_from: Literal["A", "C"] | None = None
     time: str = "seconds"
     kinds: tuple[str, ...] = (READABLE,)
     run: str = ""  # a cluster's workers outlive a run, and must not keep its model for the next

@@ -48,6 +48,7 @@ from chordpath_core.errors import ChordpathError
 @click.pass_context
 def command(
     ctx: click.Context,
+    /,
     inputs: tuple[str, ...],
     output: str | None,
     formats: tuple[str, ...],

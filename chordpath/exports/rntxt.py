@@ -50,20 +50,29 @@ def text(analysis: Analysis, time: str) -> str:
     changes = _changes(analysis, bars)
     lines = [f"Title: {printable(analysis.title)}"] if analysis.title else []
     lines += [f"Analyst: chordpath {__version__}"]
-    signature, key, held = None, None, None
+    signature, key, held = "", None, analysis.segments[0]
     for bar, segments in zip(bars, changes, strict=True):
         if signature != (signature := f"{bar.numerator}/{bar.denominator}"):
             lines += ["", f"Time Signature: {signature}"]
         words = [f"m{bar.number}"]
         for place, segment in (segments or {0: held}).items():
             words += [_beat(place)] if place else []
-            if segment and segment.roman and segment.key and segment.key != key:
+            if segment.roman and segment.key and segment.key != key:
                 key = segment.key
                 words.append(_key(key))
-            words.append(segment.roman if segment and segment.roman else "NC")
+            words.append(segment.roman or "NC")
             held = segment
         lines.append(" ".join(words))
+    if bars[0].start < 0 and _shortened_to_nothing(bars, changes[-1]):
+        lines.append(f"m{bars[-1].number + 1} NC")
     return "\n".join(lines) + "\n"
+
+
+def _shortened_to_nothing(bars: list[_Bar], final: dict[int, Segment]) -> bool:
+    """After a pickup music21 shortens the last bar, and may leave its last chord no length."""
+    missing, last = -bars[0].start, bars[-1]
+    start = last.quarters * max(final, default=0) / (last.beats * _PLACES_IN_A_BEAT)
+    return len(bars) > 1 and missing <= start < last.quarters - missing
 
 
 def _bars(bars: Bars) -> list[_Bar]:
@@ -96,10 +105,10 @@ def _lasting(bar: _Bar, quarters: float) -> _Bar:
     return replace(bar, numerator=round(share * denominator), denominator=denominator)
 
 
-def _changes(analysis: Analysis, bars: list[_Bar]) -> list[dict[int, Segment | None]]:
+def _changes(analysis: Analysis, bars: list[_Bar]) -> list[dict[int, Segment]]:
     """For each bar, the segments that start in it by their place. Of two there, the later wins."""
     starts = [bar.start for bar in bars]
-    changes: list[dict[int, Segment | None]] = [{} for _ in bars]
+    changes: list[dict[int, Segment]] = [{} for _ in bars]
     for start, _, segment in spans(analysis, "quarters"):
         index = max(bisect_right(starts, start) - 1, 0)
         places = bars[index].beats * _PLACES_IN_A_BEAT

@@ -13,7 +13,6 @@ from chordpath_core.pitch import degree_fifths
 from chordpath_core.quality import degrees, semitones
 from chordpath_core.roman_figures import (
     DIMINISHED_FIFTH,
-    DIMINISHED_SEVENTH,
     FIFTH,
     MAJOR_SEVENTH,
     MAJOR_THIRD,
@@ -22,7 +21,7 @@ from chordpath_core.roman_figures import (
     figure,
 )
 
-_TONIC, _DOMINANT, _NEAPOLITAN, _FLAT_SIXTH, _FLAT_SEVENTH, _SUBDOMINANT = 0, 1, -5, -4, -2, -1
+_NEAPOLITAN, _SUBDOMINANT, _TONIC, _DOMINANT = -5, -1, 0, 1
 
 # The roots that an applied chord may point to unheard, with the mode of their usual triad.
 _USUAL_TARGETS: dict[Mode, dict[int, Mode]] = {
@@ -30,8 +29,8 @@ _USUAL_TARGETS: dict[Mode, dict[int, Mode]] = {
     "min": {-4: "maj", -3: "maj", -2: "maj", -1: "min", 1: "maj"},
 }
 _FLATTEST_TARGET = -5
-# The notes of the key's own chords; minor has both forms of its sixth and seventh.
-_OWN_NOTES = {"maj": frozenset(range(-1, 6)), "min": frozenset(range(-4, 6)) - {MAJOR_THIRD}}
+# The key's notes in semitones; minor has both forms of its sixth and seventh.
+_OWN_NOTES = {"maj": {0, 2, 4, 5, 7, 9, 11}, "min": {0, 2, 3, 5, 7, 8, 9, 10, 11}}
 
 # In semitones above the tonic: the notes, and the numeral over each of them.
 _ITALIAN = {8: "It6", 0: "It64", 6: "It53"}
@@ -44,9 +43,17 @@ _GERMAN_FIFTH, _FRENCH_FOURTH = 3, 2
 class _Goal(NamedTuple):
     """The next chord with another root."""
 
-    root: int
+    root: int  # 0 to 11
     quality: str
     bass_degree: str
+    adjacent: bool  # no chord comes between
+    in_key: bool
+
+    @property
+    def mode(self) -> Mode | None:
+        """The key that it could be the tonic of."""
+        notes = semitones(self.quality)
+        return None if 7 not in notes else "maj" if 4 in notes else "min" if 3 in notes else None
 
 
 def numerals(
@@ -64,7 +71,7 @@ def numerals(
     ['I', 'V65/V', 'Cad64', 'V7', 'I']
     """
     result: list[str | None] = [None] * len(chords)
-    following: tuple[int, str, str] | None = None
+    following: tuple[int, str, str, Key | None] | None = None
     goal = None
     for index in reversed(range(len(chords))):
         chord, key = chords[index], keys[index]
@@ -74,28 +81,34 @@ def numerals(
         if following and (following[0] - root) % 12:
             goal = following
         adjacent = goal is following
-        following = (root, chord.quality, chord.bass_degree)
+        following = (root, chord.quality, chord.bass_degree, key)
         if key is None:
             continue
         tonic = key.tonic.fifths
-        seen = goal and ((goal[0] - tonic) % 12, goal[1], goal[2])
-        numeral = _numeral(root - tonic, chord.quality, chord.bass_degree, key.mode, seen, adjacent)
+        # A plain tuple, which is several times faster to make than a _Goal.
+        seen = goal and (
+            (goal[0] - tonic) % 12,
+            goal[1],
+            goal[2],
+            adjacent,
+            goal[3] is key or goal[3] == key,
+        )
+        numeral = _numeral(root - tonic, chord.quality, chord.bass_degree, key.mode, seen)
         if sounding and numeral.startswith("Ger"):
             numeral = _sixth_as_played(numeral, chord, key, sounding[index])
         result[index] = numeral
     return result
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _numeral(
     root: int,
     quality: str,
     bass_degree: str,
     mode: Mode,
-    next_chord: tuple[int, str, str] | None,
-    adjacent: bool,
+    seen: tuple[int, str, str, bool, bool] | None,
 ) -> str:
-    goal = _Goal(*next_chord) if next_chord else None
+    goal = _Goal(*seen) if seen else None
     root, notes, bass = _spelled(root, quality, bass_degree)
     names = _AUGMENTED_SIXTHS.get(frozenset(7 * note % 12 for note in notes))
     if names and not _arrives(goal, _NEAPOLITAN):
@@ -107,11 +120,12 @@ def _numeral(
         moved = frozenset(note - place for note in notes)
         return f"{figure(root - place, moved, bass - place, target_mode)}/{tonicised}"
     numeral = figure(root, notes, bass, mode)
-    if numeral == ("I64" if mode == "maj" else "i64") and adjacent and _is_dominant(goal):
+    if numeral == ("I64" if mode == "maj" else "i64") and _is_dominant(goal):
         return "Cad64"
     return "N6" if numeral == "bII6" else numeral
 
 
+@lru_cache(maxsize=4096)
 def _spelled(root: int, quality: str, bass_degree: str) -> tuple[int, frozenset[int], int]:
     """The root, the notes and the bass."""
     notes = {(root + degree_fifths(degree)) for degree in degrees(quality)}
@@ -133,25 +147,21 @@ def _target(
         return None
     place = root - (MAJOR_SEVENTH if leading else FIFTH)
     place = (place - _FLATTEST_TARGET) % 12 + _FLATTEST_TARGET
-    root = place + (MAJOR_SEVENTH if leading else FIFTH)
-    usual = _USUAL_TARGETS[mode].get(place)
-    arrives = _arrives(goal, place)
-    own = {root + interval for interval in intervals} <= _OWN_NOTES[mode]
-    tense = MINOR_SEVENTH in intervals or DIMINISHED_SEVENTH in intervals
+    own = {7 * note % 12 for note in notes} <= _OWN_NOTES[mode]
     if place == _TONIC or (own and mode == "maj"):
         return None
-    if mode == "min" and own and place != _DOMINANT:
-        if not (arrives and (tense or leading or place == _FLAT_SEVENTH)):
-            return None
-    elif not arrives and (usual is None or (place == _SUBDOMINANT and not (tense or leading))):
-        return None
-    if usual is None and not (tense or leading):
-        return None  # bVII to bIII is plain mixture
-    if goal and arrives and goal.root == place % 12:
-        heard = semitones(goal.quality)
-        if 7 in heard and heard & {3, 4}:
-            return place, "maj" if 4 in heard else "min"
-    return (place, usual) if usual else None
+    usual = _USUAL_TARGETS[mode].get(place)
+    heard = goal.mode if goal and goal.root == place % 12 else None
+    tense = leading or MINOR_SEVENTH in intervals
+
+    if not tense and place == _SUBDOMINANT:  # the major tonic in minor also ends phrases
+        applied = heard == usual and goal is not None and goal.in_key
+    elif usual is None or (own and place != _DOMINANT):  # mixture, and minor's own IV and VII
+        applied = tense and heard is not None
+    else:
+        applied = True
+    target_mode = heard or usual
+    return (place, target_mode) if applied and target_mode else None
 
 
 def _arrives(goal: _Goal | None, place: int) -> bool:
@@ -163,7 +173,7 @@ def _arrives(goal: _Goal | None, place: int) -> bool:
 
 
 def _is_dominant(goal: _Goal | None) -> bool:
-    if goal is None or goal.root != _DOMINANT:
+    if goal is None or goal.root != _DOMINANT or not goal.adjacent:
         return False
     return goal.bass_degree in ("1", "b7") and 3 not in semitones(goal.quality)
 

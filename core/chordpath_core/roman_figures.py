@@ -5,6 +5,8 @@ numeral's case and sign, and the seventh, the ninth and added notes from the sca
 one in minor), so a bracket corrects each note that the chord has otherwise.
 """
 
+from functools import lru_cache
+
 from chordpath_core.key import Mode
 
 _NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII")
@@ -13,7 +15,8 @@ _SEMITONE = 7  # places between a note and its sharp
 _ENHARMONIC = 12
 # Roots from the flat fifth up. Only a diminished chord, on a leading note, may lie sharper than
 # the sharp fourth. Beyond these, readers disagree about the sixth and seventh degrees in minor.
-_FLATTEST_ROOT, _SHARPEST_ROOT, _SHARPEST_LEADING_NOTE = -6, 6, 9
+_FLATTEST_ROOT, _SHARPEST_ROOT = -6, 6
+_SHARPEST_LEADING_NOTE = {"maj": 10, "min": 9}
 
 MINOR_THIRD, MAJOR_THIRD = -3, 4
 DIMINISHED_FIFTH, FIFTH, AUGMENTED_FIFTH = -6, 1, 8
@@ -28,11 +31,12 @@ _SUSPENSION_FIGURES = {
 }
 
 
+@lru_cache(maxsize=4096)
 def figure(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str:
     """The numeral for `notes`, among which is `bass`.
 
     A numeral can put only its root, third, fifth or seventh in the bass. Over any other note, the
-    chord is named from whichever of its notes gives the shortest numeral.
+    chord is named as the plain chord that has the same notes, or else from its bass up.
 
     >>> figure(1, frozenset({1, 5, 2, -1}), 5, "maj")
     'V65'
@@ -40,14 +44,15 @@ def figure(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str:
     if root in notes and (written := _from_root(root, notes, bass, mode)):
         return written
     readings = (_from_root(note, notes, bass, mode) for note in sorted(notes))
-    return min(filter(None, readings), key=len)
+    plain = (reading for reading in readings if reading and "[" not in reading)
+    return next(plain, None) or str(_from_root(bass, notes, bass, mode))
 
 
 def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str | None:
     """The numeral with this root, or None if it cannot have that bass."""
     intervals, bass = {note - root for note in notes}, bass - root
     leading = {MINOR_THIRD, DIMINISHED_FIFTH} <= intervals
-    sharpest = _SHARPEST_LEADING_NOTE if leading else _SHARPEST_ROOT
+    sharpest = _SHARPEST_LEADING_NOTE[mode] if leading else _SHARPEST_ROOT
     if not _FLATTEST_ROOT <= root <= sharpest:
         root = (root - sharpest - 1) % _ENHARMONIC + sharpest + 1 - _ENHARMONIC
 

@@ -1,0 +1,82 @@
+import pkgutil
+import subprocess
+import sys
+from importlib import metadata
+
+import numpy as np
+import pytest
+from music21 import chord, stream
+
+import chordpath
+import chordpath_core.hmm
+from small_songs import labels_in, midi_song, write_song
+
+EXPECTED = ["C:maj", "F:maj", "G:maj", "C:maj"]
+PITCHES = [[60, 64, 67], [60, 65, 69], [62, 67, 71], [60, 64, 67]]
+
+
+def chords(source, **options):
+    analysis = chordpath.analyze(source, model="textbook", **options)
+    assert isinstance(analysis, chordpath.Analysis)
+    return [str(segment.chord) for segment in analysis.segments if segment.chord]
+
+
+def imported_by(code):
+    script = f"import sys, chordpath; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+@pytest.mark.parametrize("name", ["song.mid", "SONG.MID", "song", "song.wav", "song.xml"])
+def test_midi_under_any_name(tmp_path, name):
+    assert chords(write_song(tmp_path / name)) == EXPECTED
+
+
+def test_objects():
+    assert chords(midi_song()) == EXPECTED
+    assert chords(stream.Stream([chord.Chord(p, quarterLength=4) for p in PITCHES])) == EXPECTED
+    seconds = np.arange(44100) / 22050
+    tones = [
+        sum(np.sin(2 * np.pi * 440 * 2 ** ((p - 69) / 12) * seconds) for p in c) for c in PITCHES
+    ]
+    assert chords((np.concatenate(tones) / 4, 22050)) == EXPECTED
+
+
+def test_vocabulary_and_transitions_reach_the_decoder(tmp_path):
+    assert set(chords(midi_song(), vocabulary=["C", "G"])) == {"C:maj", "G:maj"}
+    (tmp_path / "stay.csv").write_text(",C,F,G\nC,1,0,0\nF,0,1,0\nG,0,0,1\n")
+    assert chords(midi_song(), transitions=tmp_path / "stay.csv") == ["C:maj"]
+
+
+def test_bad_sources(tmp_path):
+    (tmp_path / "words.txt").write_text("not music at all\n" * 20)
+    for source in (tmp_path / "words.txt", tmp_path / "gone.mid", tmp_path):
+        with pytest.raises(chordpath.ChordpathError, match=source.name):
+            chordpath.analyze(source)
+    with pytest.raises(chordpath.ChordpathError, match="give a path"):
+        chordpath.analyze(np.zeros(10))
+
+
+def test_write_never_replaces_the_source(tmp_path, monkeypatch):
+    song = write_song(tmp_path / "song.mid")
+    monkeypatch.chdir(tmp_path)
+    analysis = chordpath.analyze("song.mid", model="textbook")
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(chordpath.ChordpathError, match="is an input"):
+        analysis.write(song, "lab")
+    analysis.write(tmp_path / "song.lab")
+    assert labels_in(tmp_path / "song.lab") == EXPECTED
+
+
+def test_only_what_is_needed_is_imported(tmp_path):
+    assert "numpy" not in imported_by("import chordpath.cli.analyze, chordpath.evaluation")
+    used = imported_by(f"chordpath.analyze({str(write_song(tmp_path / 'a.mid'))!r})")
+    assert not used & {"av", "music21", "mido", "scipy", "lxml", "click", "chordpath_plugin"}
+
+
+def test_the_public_names():
+    modules = {module.name for module in pkgutil.iter_modules(chordpath.__path__)}
+    assert modules & set(chordpath.__all__) == {"hmm", "som"}
+    assert all(getattr(chordpath, name) for name in chordpath.__all__)
+    assert chordpath.hmm.__all__ == chordpath_core.hmm.__all__
+    assert chordpath.__version__ == metadata.version("chordpath")
+    assert not hasattr(chordpath, "analyse")

@@ -1,0 +1,123 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from chordpath.cli import COMMANDS
+from small_songs import labels_in, run, write_song
+
+CHORDPATH = [sys.executable, "-m", "chordpath"]
+
+
+@pytest.fixture
+def song(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write_song(Path("song.mid"))
+
+
+def test_help_lists_every_command_without_numpy():
+    command = [sys.executable, "-X", "importtime", "-m", "chordpath", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    listed = [line.split()[0] for line in result.stdout.split("Commands:\n")[1].splitlines()]
+    assert listed == list(COMMANDS)
+    assert "numpy" not in result.stderr
+
+
+def test_the_table(song):
+    lines = run("analyze", song, "--model", "textbook").stdout.splitlines()
+    assert lines[:2] == ["song.mid", "C major, 120 bpm, 4/4"]
+    assert lines[5].split()[:6] == ["2.00", "4.00", "2", "1", "F", "IV"]
+
+
+def test_one_format_on_standard_output(song):
+    result = run("analyze", song, "--model", "textbook", "-f", "json", "--time", "quarters")
+    assert [segment["start"] for segment in json.loads(result.stdout)["segments"]] == [0, 4, 8, 12]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "written", "first"),
+    [
+        ("-o a.lab", "a.lab", "0.000000\t2.000000\tC:maj"),
+        ("-o a.keys.lab", "a.keys.lab", "0.000000\t8.000000\tC:maj"),
+        ("-o a.out -f csv", "a.out", "start,end"),
+        ("-o new", "new/song.lab", "0.000000\t2.000000\tC:maj"),
+        ("-o v1.0/", "v1.0/song.lab", "0.000000\t2.000000\tC:maj"),
+        ("-o new -f lab -f rntxt", "new/song.rntxt", "Analyst"),
+    ],
+)
+def test_outputs(song, arguments, written, first):
+    result = run("analyze", song, "--model", "textbook", *arguments.split())
+    assert (result.exit_code, result.output) == (0, "")
+    assert Path(written).read_text().startswith(first)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "analyse song.mid",
+        "analyze",
+        "analyze song.mid --colour",
+        "analyze song.mid -o a.pdf",
+        "analyze song.mid -f lab -f csv",
+        "analyze . -o all.csv",
+        "analyze . --table all.xlsx",
+        "analyze song.mid --jobs 0",
+        "analyze song.mid --model texbook",
+        "analyze song.mid --vocabulary triad",
+    ],
+)
+def test_a_wrong_call_is_one_line_and_status_2(song, arguments):
+    result = run(*arguments.split())
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert list(Path().iterdir()) == [song]
+
+
+def test_a_failed_input_is_one_line_and_status_1(song):
+    result = run("analyze", "gone\x1b.mid", song, "--jobs", "1")
+    assert result.exit_code == 1
+    assert result.stderr == "chordpath: gone\\x1b.mid: no such file or directory\n"
+    assert result.stdout.startswith("song.mid\n")
+
+
+def test_no_input_is_written_over(song):
+    Path("chords.txt").write_text("C F G\n")
+    before = song.read_bytes()
+    assert "is an input" in run("analyze", song, "-o", song, "-f", "lab").stderr
+    assert (
+        "is an input"
+        in run("analyze", song, "--vocabulary", "chords.txt", "-o", "chords.txt").stderr
+    )
+    assert (song.read_bytes(), Path("chords.txt").read_text()) == (before, "C F G\n")
+
+
+def test_a_closed_pipe_is_silent(song):
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run([*CHORDPATH, "analyze", song], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (result.returncode, result.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_one_line(song):
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run([*CHORDPATH, "analyze", song], stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1
+    assert result.stderr == b"chordpath: standard output: no space left on device\n"
+
+
+def test_a_write_that_fails_keeps_the_old_file(song):
+    resource = pytest.importorskip("resource")
+    Path("a.lab").write_text("0\t1\tN\n")
+    result = subprocess.run(
+        [*CHORDPATH, "analyze", song, "-o", "a.lab"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10)),
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert (result.returncode, result.stderr) == (1, b"chordpath: a.lab: file too large\n")
+    assert labels_in(Path("a.lab")) == ["N"]
+    assert sorted(path.name for path in Path().iterdir()) == ["a.lab", "song.mid"]
