@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from chordpath_core.analysis import Analysis
@@ -21,6 +22,8 @@ from chordpath_plugin.nnls import DEFAULT_SETTINGS, ChromaSettings
 from chordpath_plugin.rhythm import in_time
 
 AudioSource = PathName | tuple[ArrayLike, float]
+
+_TEXTBOOK_FRAMES = 2.0  # in one of ours; its chance of staying on a chord is for 46 ms
 
 
 def analyze_audio(
@@ -75,6 +78,7 @@ def audio_model(source: ModelSource) -> Model:
 def frames_for(heard: Heard, model: Model) -> Frames:
     """What the decoder needs of a recording for this model."""
     if model.features == "chroma":
-        return Frames(heard.edges, heard.chroma, heard.silent)
+        weights = np.full(len(heard.times), _TEXTBOOK_FRAMES)
+        return Frames(heard.edges, heard.chroma, heard.silent, weights=weights)
     features, shared_features = network_features(heard.bass, heard.treble)
     return Frames(heard.edges, heard.treble, heard.silent, features, shared_features)

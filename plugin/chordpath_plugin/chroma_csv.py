@@ -17,6 +17,7 @@ ChromaStart = Literal["A", "C"]
 
 _WIDTHS = (13, 25)  # a time, and 12 or 24 values
 _NOTE_NAME = re.compile(r"(?<![A-Za-z])([A-Ga-g])([#b]?)(?![A-Za-z])")
+_TIME_TITLE = re.compile(r"time|sec", re.IGNORECASE)
 _NATURALS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 _MOST_SECONDS_A_ROW = 10  # rows further apart are counted in milliseconds or samples
 
@@ -36,7 +37,7 @@ def read_chroma(path: PathName, chroma_from: ChromaStart | None = None) -> Heard
             raise ChordpathError("is not chroma: no row has a time and then 12 or 24 numbers")
         table = _table(rows[first:])
         times, values = table[:, 0], table[:, 1:]
-        _check_times(times, rows[first:])
+        _check_times(times, rows[first:], rows[:first])
         count = values.shape[1]
         named = next(filter(None, (_named_classes(row, count) for row in rows[:first])), None)
         classes = named or _assumed_classes(count, chroma_from)
@@ -78,15 +79,18 @@ def _table(rows: list[Row]) -> Floats:
     return table
 
 
-def _check_times(times: Floats, rows: list[Row]) -> None:
+def _check_times(times: Floats, rows: list[Row], headers: list[Row]) -> None:
     steps = np.diff(times)
     if (steps <= 0).any():
         raise rows[int((steps <= 0).argmax()) + 1].error(
             "the time does not rise; a table must hold one recording, in order"
         )
-    counted = len(steps) and np.all(times % 1 == 0) and np.median(steps) > _MOST_SECONDS_A_ROW
-    if counted:
-        raise ChordpathError("its times look like samples or milliseconds; save them as seconds")
+    whole = len(steps) and all(_data_cells(row)[0].isdigit() for row in rows)
+    titled = any(_TIME_TITLE.search(cell) for row in headers for cell in row.cells)
+    if whole and (not titled or steps.min() > _MOST_SECONDS_A_ROW):
+        raise ChordpathError(
+            "its times look like counts of frames, samples or milliseconds; save them as seconds"
+        )
 
 
 def _named_classes(header: Row, count: int) -> list[int] | None:

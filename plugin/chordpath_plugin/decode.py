@@ -12,6 +12,7 @@ import numpy as np
 from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.limits import check_duration
+from chordpath_plugin.samples import plane_array
 from chordpath_plugin.truncation import check_container, check_length
 
 # What a folder scan takes for a recording. A file that is named outright may have any suffix.
@@ -27,6 +28,7 @@ SUFFIXES = frozenset(
 
 _BLOCK_SAMPLES = 2**17  # few enough to stay in the cache, enough to spread the cost of a call
 _READ_BYTES = 2**18
+_PROBE_PACKETS = "4"  # searched for another encoding hidden in a WAV; the default takes 25 ms
 _MOST_DAMAGE = 0.1  # the share of a file's packets that may fail and be heard as silence
 _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 
@@ -54,7 +56,7 @@ def _opened(file: BinaryIO) -> av.container.InputContainer:
         return av.open(
             file,
             "r",
-            container_options={"protocol_whitelist": "none"},
+            container_options={"protocol_whitelist": "none", "max_probe_packets": _PROBE_PACKETS},
             buffer_size=_READ_BYTES,
             metadata_errors="ignore",
         )
@@ -128,8 +130,8 @@ def _emptied(queue: av.AudioFifo) -> Iterator[Block]:
     kind, channels = _SAMPLE_TYPES[frame.format.packed.name], frame.layout.nb_channels
     if frame.format.is_planar:
         planes = frame.planes[:channels]
-        samples = np.stack([np.frombuffer(plane, kind, frame.samples) for plane in planes])
+        samples = np.stack([plane_array(plane, kind, frame.samples) for plane in planes])
     else:
-        interleaved = np.frombuffer(frame.planes[0], kind, frame.samples * channels)
+        interleaved = plane_array(frame.planes[0], kind, frame.samples * channels)
         samples = interleaved.reshape(-1, channels).T
     yield samples, frame.sample_rate

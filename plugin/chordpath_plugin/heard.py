@@ -16,6 +16,9 @@ _SILENCE = 1e-3  # 60 dB below the recording's loud passages
 _LOUD_FRAMES = 20  # a loud passage lasts about two seconds, so a click is not one
 _SAME_RATE = 0.01  # frames this close in rate to ours are taken as they are
 _MISSING_STEPS = 4  # a hole this many rows long in a table is a stretch that was left out
+_USUAL_SUM = 8.6  # of a frame of treble chroma: whitening holds it near this in any music
+_SUM_RANGE = 1.5  # the factor by which a recording's own mean may differ from that
+_BASS_SHARE = 0.4  # the usual bass over the usual treble
 _LARGEST = 1e12  # keeps sums of squares within a float32
 
 
@@ -31,7 +34,6 @@ class Heard:
     duration: float  # seconds
     chroma: Floats  # plain chroma, for templates and Gaussians
     onsets: Floats | None = None  # (frames at ONSET_RATE from time 0, 3); None without samples
-    has_bass: bool = True  # False for twelve given values, which are then `treble` and `chroma`
 
     @property
     def edges(self) -> Floats:
@@ -65,14 +67,23 @@ def heard_from_chroma(times: ArrayLike, values: ArrayLike) -> Heard:
     duration = float(centres[-1]) + max(step, FRAME_SECONDS) / 2
     check_duration(duration)
     centres, rows = _at_our_rate(centres, rows, step)
-    has_bass = rows.shape[1] == 24
-    if has_bass:
-        bass, treble = (np.roll(half, FROM_A, axis=1) for half in np.hsplit(rows, 2))
-    else:
-        bass, treble = np.zeros_like(rows), rows
     # Given values may be powers rather than amplitudes; the root errs on the side of sound.
     silent = silent_frames(np.sqrt(rows.sum(axis=1)))
-    return Heard(centres, bass, treble, silent, None, duration, treble, has_bass=has_bass)
+    if rows.shape[1] == 24:
+        bass, treble = (np.roll(half, FROM_A, axis=1) for half in np.hsplit(rows, 2))
+        chroma = treble
+    else:  # make it look like NNLS chroma, which is sparse, with a bass that favours no note
+        chroma, treble = rows, rows - rows.min(axis=1, keepdims=True)
+        bass = np.repeat(_BASS_SHARE * treble.mean(axis=1, keepdims=True), 12, axis=1)
+    gain = _gain(treble[~silent].sum(axis=1))
+    return Heard(centres, gain * bass, gain * treble, silent, None, duration, chroma)
+
+
+def _gain(treble_sums: Floats) -> float:
+    """What brings chroma that was normalised, or made another way, to the usual scale."""
+    typical = float(treble_sums.mean()) if len(treble_sums) else 0
+    usual = _USUAL_SUM / _SUM_RANGE < typical < _USUAL_SUM * _SUM_RANGE
+    return 1.0 if usual or typical < 1 / _LARGEST else _USUAL_SUM / typical
 
 
 def _at_our_rate(times: Floats, rows: Floats, step: float) -> tuple[Floats, Floats]:

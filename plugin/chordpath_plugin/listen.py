@@ -24,7 +24,7 @@ _BLOCK_SECONDS = 6  # worked on at once: few enough that their spectra stay in t
 _BLOCKS_AT_ONCE = 4  # likewise for the much smaller log spectra
 _USUAL_LEVEL = 0.1  # of the loudest frame of a recording that peaks near full scale
 _LOCAL_TUNING_REACH = round(10 / FRAME_SECONDS)  # long enough that vibrato and slides cancel
-_KNEE = 0.014  # of a frame's level: where the textbook's log(1 + 0.1 x) bends at a usual gain
+_KNEE = 0.03  # of a frame's level: about where the textbook's log(1 + 0.1 x) bends at a usual gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +65,8 @@ class Listener:
     def feed(self, samples: ArrayLike) -> None:
         """Take the next (channels, samples) or (samples,), as integers or floats."""
         block = np.atleast_2d(samples)
+        if not block.size:
+            return
         self._seconds += block.shape[1] / self._mono.rate
         check_duration(self._seconds)
         step = round(_BLOCK_SECONDS * self._mono.rate)

@@ -14,17 +14,17 @@ _METRES = np.array([4, 4, 4, 4, 3, 3, 3])
 # after-beat chord the weak ones. Each metre's rows add up to 0, so neither is favoured.
 _EXPECTED = np.array(
     [
-        [1.0, 0.2, -0.1],
-        [-0.5, -0.15, 0.1],
-        [0.0, 0.1, -0.1],
-        [-0.5, -0.15, 0.1],
-        [1.0, 0.2, 0.0],
-        [-0.5, -0.1, 0.0],
-        [-0.5, -0.1, 0.0],
+        [1.0, 0.4, -0.1],
+        [-0.5, -0.3, 0.1],
+        [0.0, 0.2, -0.1],
+        [-0.5, -0.3, 0.1],
+        [1.0, 0.4, 0.0],
+        [-0.5, -0.2, 0.0],
+        [-0.5, -0.2, 0.0],
     ]
 )
 _THREE_TIME_COST = 0.05  # for each beat: four time is the commoner
-_SHORT_BAR_COST = 8.0
+_SHORT_BAR_COST = 10.0
 _NEW_METRE_COST = 20.0
 _PICKUP_COST = 1.0  # where nothing else decides, the first beat starts a bar
 _CONTRAST_REACH = 16  # beats to each side

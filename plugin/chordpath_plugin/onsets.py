@@ -10,7 +10,6 @@ from chordpath_plugin.spectrum import RATE, Framer, magnitudes
 _WINDOW = 512
 _HOP = 256
 ONSET_RATE = RATE / _HOP  # 43 frames a second
-LOW, MIDDLE, HIGH = range(3)  # the columns of onset strength
 
 _BANDS = 48
 _REGISTER_EDGES_HZ = (160, 2000)  # kick drum and bass; snare drum and harmony; cymbals and attacks
@@ -19,14 +18,17 @@ _FLOOR = 0.02  # of the recent peak: a rise from further below it counts for no 
 _PEAK_DECAY = 0.1 / ONSET_RATE  # in natural logarithms a frame: about 1 dB a second
 _TINY = 1e-30
 
+_ATTACK = 0.2  # middle and high strength together; a held chord's ripple reaches half of this
+_FEWEST_ATTACKS = 0.01  # of the frames: one in two seconds
 _TREND_REACH = 8  # frames to each side: an onset must stand above the 0.4 s around it
 _CONTRAST_REACH = 130  # 3 s to each side: a soft verse counts as much as a loud chorus
 _FAINTEST = 0.02  # the ripple of a held chord is below this, and must not be blown up to a beat
+_STRONGEST = 0.5  # an entry after silence must not dwarf what follows
 _REGISTER_WEIGHTS = np.array([0.5, 1.0, 0.5])  # bass and cymbals are more often off the beat
 
 
 class OnsetStream:
-    """Turns samples at RATE into (frames, 3) onset strength, whatever their gain."""
+    """Turns samples at RATE into (frames, 3) low, middle and high onset strength, at any gain."""
 
     def __init__(self) -> None:
         self._framer = Framer(_WINDOW, _HOP)
@@ -39,7 +41,7 @@ class OnsetStream:
         floors = _FLOOR * self._recent_peaks(bands.max(axis=1))[:, None]
         both = np.concatenate([self._last_bands, bands])
         self._last_bands = both[-1:]
-        return np.log(np.maximum((bands + floors) / (both[:-1] + floors), 1)) @ registers  # type: ignore[no-any-return]
+        return np.log(np.maximum((bands + floors) / (both[:-1] + floors), 1)) @ registers
 
     def _recent_peaks(self, peaks: Floats) -> Floats:
         decay = _PEAK_DECAY * np.arange(len(peaks) + 1)
@@ -49,15 +51,22 @@ class OnsetStream:
         return np.exp(held[1:]).astype(np.float32)  # type: ignore[no-any-return]
 
 
+def has_attacks(onsets: Floats) -> bool:
+    """Whether notes are struck at all. The partials of a held chord beat too, but gently."""
+    upper = onsets[:, 1:].sum(axis=1)
+    return bool((upper > _ATTACK).sum() > _FEWEST_ATTACKS * (upper > 0).sum())
+
+
 def accents(onsets: Floats) -> Floats:
     """(frames, 3) onset strength as a multiple of what is usual nearby in that register."""
-    rises = np.maximum(onsets - running_mean(onsets, _TREND_REACH), 0)
-    return rises / np.sqrt(running_mean(rises**2, _CONTRAST_REACH) + _FAINTEST**2)
+    rises: Floats = np.clip(onsets - running_mean(onsets, _TREND_REACH), 0, _STRONGEST)
+    usual: Floats = np.sqrt(running_mean(rises**2, _CONTRAST_REACH) + _FAINTEST**2)
+    return rises / usual
 
 
 def envelope(accents: Floats) -> Floats:
     """(frames,) all registers as one, blurred enough to allow for a player's timing."""
-    total = np.pad(accents @ _REGISTER_WEIGHTS / _REGISTER_WEIGHTS.sum(), 1)
+    total: Floats = np.pad(accents @ _REGISTER_WEIGHTS / _REGISTER_WEIGHTS.sum(), 1)
     return total[1:-1] + (total[:-2] + total[2:]) / 2
 
 
@@ -67,6 +76,12 @@ def peaks(envelope: Floats) -> tuple[Floats, Floats]:
     frames = np.flatnonzero((envelope > padded[:-2]) & (envelope >= padded[2:]))
     before, top, after = padded[frames], padded[frames + 1], padded[frames + 2]
     return (frames + (after - before) / (2 * (2 * top - before - after))) / ONSET_RATE, top
+
+
+def strongest_near(seconds: Floats, strength: Floats) -> Floats:
+    """The most that the envelope or the accents reach within a frame of each time."""
+    frames = np.round(seconds * ONSET_RATE).astype(int)[:, None] + np.arange(-1, 2)
+    return strength.take(frames, axis=0, mode="clip").max(axis=1)  # type: ignore[no-any-return]
 
 
 @cache

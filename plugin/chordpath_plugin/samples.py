@@ -1,6 +1,7 @@
 """From samples as they come, in any layout, type and rate, to one channel at the analysis rate."""
 
 from fractions import Fraction
+from typing import cast
 
 import av
 import numpy as np
@@ -39,22 +40,24 @@ def by_channel(samples: ArrayLike) -> np.ndarray:
             f"not {array.dtype} of shape {array.shape}"
         )
     array = np.atleast_2d(array)
-    array = array.T if array.shape[0] > array.shape[1] else array
-    if len(array) > MAX_CHANNELS:
-        raise ChordpathError(f"has {len(array):,} channels; the limit is {MAX_CHANNELS}")
-    return array
+    return array.T if array.shape[0] > array.shape[1] else array
 
 
 def as_floats(samples: np.ndarray) -> Floats:
     """Finite float32, with integers scaled to run from -1 to 1. NaN and infinity are silence."""
     if samples.dtype.kind in "iu":
         half_range = 2.0 ** (8 * samples.dtype.itemsize - 1)
-        floats = np.multiply(samples, 1 / half_range, dtype=np.float32, order="C")
+        floats: Floats = np.multiply(samples, 1 / half_range, dtype=np.float32, order="C")
         return floats - 1 if samples.dtype.kind == "u" else floats
     if samples.size and not -_LOUDEST <= float(samples.min()) <= float(samples.max()) <= _LOUDEST:
         finite = np.where(np.isfinite(samples), samples, 0).astype(float)
         samples = np.clip(finite, -_LOUDEST, _LOUDEST)
     return np.ascontiguousarray(samples, np.float32)
+
+
+def plane_array(plane: av.audio.plane.AudioPlane, kind: str, count: int) -> np.ndarray:
+    """A view of the samples in one of a frame's planes."""
+    return np.frombuffer(cast(memoryview, plane), kind, count)
 
 
 def mixed(stretches: Floats) -> Floats:
@@ -88,7 +91,12 @@ class MonoStream:
         self._resampler = av.AudioResampler("flt", "mono", to_rate)
 
     def feed(self, samples: ArrayLike) -> Floats:
-        block = as_floats(np.atleast_2d(samples))
+        block = np.atleast_2d(samples)
+        if len(block) > MAX_CHANNELS:
+            raise ChordpathError(f"has {len(block):,} channels; the limit is {MAX_CHANNELS}")
+        if not block.size:
+            return np.zeros(0, np.float32)
+        block = as_floats(block)
         if len(block) != len(self._pending):  # a broadcast can change its layout on the way
             before = self._drained()
             self._pending = block[:, :0]
@@ -110,11 +118,11 @@ class MonoStream:
         if not len(mono):
             return mono
         frame = av.AudioFrame(format="flt", layout="mono", samples=len(mono))
-        np.frombuffer(frame.planes[0], np.float32, len(mono))[:] = mono
+        plane_array(frame.planes[0], "f4", len(mono))[:] = mono
         frame.sample_rate, frame.time_base = self.rate, Fraction(1, self.rate)
         return _joined(self._resampler.resample(frame))
 
 
 def _joined(frames: list[av.AudioFrame]) -> Floats:
-    parts = [np.frombuffer(frame.planes[0], np.float32, frame.samples) for frame in frames]
+    parts = [plane_array(frame.planes[0], "f4", frame.samples) for frame in frames]
     return np.concatenate([np.zeros(0, np.float32), *parts])

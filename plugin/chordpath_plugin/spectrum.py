@@ -21,6 +21,7 @@ Phasors = NDArray[np.complex128]
 
 _MAIN_LOBE_BINS = 2  # how far a Hann window spreads a sinusoid to each side
 _FIRST_AUDIBLE_BIN = 8  # 20 Hz
+_ROLL_ON_BINS = 256  # 690 Hz: the roll-on nearly always ends below this, so look there first
 _TUNING_BINS = 162  # up to D5; above it, upper partials that are not equal-tempered mislead
 _LOG_SCALE = 118.885 * WINDOW  # measured: gives the reference plugin's values at 44.1 kHz
 _POINTS_PER_BAND = 96  # samples of each log-frequency band, for integrating its overlaps
@@ -67,10 +68,14 @@ def log_spectrum(spectra: Floats, roll_on: float) -> Floats:
     weights = _log_weights()
     kept = spectra[:, : len(weights)]
     if roll_on:
-        energy = np.cumsum(np.square(spectra[:, _MAIN_LOBE_BINS:]), axis=1)  # without any offset
+        above = spectra[:, _MAIN_LOBE_BINS:]  # without any constant offset
+        line = np.vecdot(above, above)[:, None] * (roll_on / 100)
+        reached = np.cumsum(np.square(above[:, :_ROLL_ON_BINS]), axis=1) >= line
+        if not reached[:, -1].all():
+            reached = np.cumsum(np.square(above), axis=1) >= line
         # Counted from _MAIN_LOBE_BINS, this keeps the foot of the peak that crosses the line.
-        first = (energy >= energy[:, -1:] * (roll_on / 100)).argmax(axis=1)
-        kept = kept * (np.arange(len(weights)) >= first[:, None])
+        kept, dropped = kept.copy(), ~reached[:, : len(weights)]
+        kept[:, : dropped.shape[1]][dropped] = 0
     return kept @ weights
 
 
@@ -78,7 +83,8 @@ def tuning_phasors(log_spectra: Floats) -> Phasors:
     """Each frame's vote on the tuning. Add up those of a stretch, and ask `semitones_sharp`."""
     cycle = 2 * np.pi * np.arange(_TUNING_BINS) / BINS_PER_SEMITONE
     voters = log_spectra[:, :_TUNING_BINS].astype(float)
-    return voters @ np.cos(cycle) + 1j * (voters @ np.sin(cycle))
+    phasors: Phasors = voters @ np.cos(cycle) + 1j * (voters @ np.sin(cycle))
+    return phasors
 
 
 def semitones_sharp(phasors: Phasors | complex) -> Floats:

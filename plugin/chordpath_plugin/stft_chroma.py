@@ -16,7 +16,8 @@ def octave_profile(spectra: Floats, bin_hz: float, knees: Floats | float) -> Flo
     """(frames, 60): `log(1 + (magnitude / knee) ** 2)` added up by fifths of a semitone from C."""
     folding = _folding(spectra.shape[1], bin_hz)
     power = np.square(spectra[:, : len(folding)] / np.asarray(knees, np.float32).reshape(-1, 1))
-    return np.log1p(power, out=power) @ folding  # type: ignore[no-any-return]
+    power += 1  # log1p would be six times slower
+    return np.log(power, out=power) @ folding  # type: ignore[no-any-return]
 
 
 def stft_chroma(profiles: Floats, semitones_sharp: Floats | float) -> Floats:

@@ -16,7 +16,7 @@ _HOP = 128
 _LAGS = _WINDOW // 2
 _WINDOWS_AT_ONCE = 256  # bounds the memory
 # A beat repeats at its own length, and at those of its halves, its pairs and its bars.
-_MULTIPLES = {0.5: 0.5, 1: 1.0, 2: 1.0, 3: 0.5, 4: 1.0}
+_MULTIPLES = {0.5: 0.8, 1: 1.0, 2: 1.0, 3: 0.5, 4: 1.0}
 # Of a tempo, its half and its double, listeners tap the one nearest to a comfortable speed.
 _USUAL_BPM = 115
 _SPREAD_OCTAVES = 0.9
@@ -64,7 +64,7 @@ def _autocorrelations(windows: Floats) -> Floats:
     spectra = np.fft.rfft(windows - windows.mean(axis=1, keepdims=True), 2 * _WINDOW)
     sums = np.fft.irfft(spectra.real**2 + spectra.imag**2)[:, :_LAGS]
     overlaps = 1 - np.arange(_LAGS) / _WINDOW
-    return sums / (sums[:, :1] + _RIPPLE) / overlaps  # type: ignore[no-any-return]
+    return sums / (sums[:, :1] + _RIPPLE) / overlaps
 
 
 @cache

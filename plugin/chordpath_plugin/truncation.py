@@ -43,7 +43,7 @@ def check_length(
     if container.format.name == "mp3":
         # Without a header the length is a guess from the file's size, and so agrees with it.
         promised_bytes = promised * (stream.bit_rate or 0) / 8
-        stated = 0 < container.size < promised_bytes - _SLACK_BYTES
+        stated = 0 < (container.size or 0) < promised_bytes - _SLACK_BYTES
     else:
         stated = container.format.name.startswith(_STATE_THEIR_LENGTH)
     if stated and decoded_seconds < 0.99 * promised - _SLACK_SECONDS:
