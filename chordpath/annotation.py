@@ -198,10 +198,12 @@ class _Job:
         )
 
     def stream(self, source: "Stream[Any]") -> "Stream[Any]":
+        from chordpath_symbolic.music21_files import through_music21
         from chordpath_symbolic.writeback.streams import annotate_stream
 
         changes = notated_changes(self.piece.analysis, self.piece.table)
-        return annotate_stream(source, changes, roman=self.roman, replace=self.replace)
+        with through_music21("add these symbols"):
+            return annotate_stream(source, changes, roman=self.roman, replace=self.replace)
 
     def _midi(self) -> Written:
         piece, table = self.piece, self.piece.table

@@ -23,22 +23,25 @@ _FEW_EVENTS = 32  # too few to tell a cross-rhythm from another tempo
 # Music at 90 beats a minute in a file that says 120 locks to triplets, but its pulse is elsewhere.
 _PULSE_RANGE = (0.6, 2.8)  # pulses a quarter
 _CLEAR_PULSE = 0.15
-_LEAST_PULSE_SHARE = 0.25  # of the strongest pulse; the most syncopated clear song had 0.33
-_SPECTRUM_QUARTERS, _BINS_A_QUARTER, _PADDING = 1024, 16, 4
+# The file's beat must have this share of the strongest pulse, if that fits the bar (the most
+# syncopated song had 0.33), and nearly all of one that runs across the barlines.
+_SHARE_OF_SYNCOPATION, _SHARE_OF_STRANGER = 0.25, 0.7
+_FIT_PULSES = 0.02
+_SPECTRUM_QUARTERS, _BINS_A_QUARTER, _PADDING = 512, 16, 2
 
 
 def find_bars(
     signatures: Sequence[Signature], onsets: Floats, drums: Bools, end: float
 ) -> Bars | None:
     """The bars, or None where the onsets (in quarters) show that the ticks are not beats."""
-    beats = {1.0, 0.5} | {12 / unit for _, count, unit in signatures if count in (6, 9, 12)}
-    steady_drums = np.count_nonzero(drums) >= _FEW_EVENTS and _on_grid(onsets[drums], beats)
-    if steady_drums or not len(onsets) or _on_grid(onsets, beats):
+    metres = {(count, unit) for _, count, unit in signatures} or {(4, 4)}
+    steady_drums = np.count_nonzero(drums) >= _FEW_EVENTS and _on_grid(onsets[drums], metres)
+    if steady_drums or not len(onsets) or _on_grid(onsets, metres):
         return bars_from_signatures(signatures, end)
     return None
 
 
-def _on_grid(onsets: Floats, beats: set[float]) -> bool:
+def _on_grid(onsets: Floats, metres: set[tuple[int, int]]) -> bool:
     times, counts = np.unique(onsets, return_counts=True)
     events = 1 + np.count_nonzero(np.diff(times) > _CHORD_SPREAD_QUARTERS)
 
@@ -48,19 +51,25 @@ def _on_grid(onsets: Floats, beats: set[float]) -> bool:
     needed = min(max(_TIMES_CHANCE / events**0.5, _WEAKEST_LOCK), _FIRM_LOCK)
     if not any(lock(1 / parts) >= needed for parts in _SUBDIVISIONS):
         return False
+    beats = {1.0, 0.5} | {12 / unit for count, unit in metres if count in (6, 9, 12)}
     pulse = max(lock(beat) for beat in beats)
-    if events < _FEW_EVENTS or pulse >= _LEAST_PULSE_SHARE:
+    if events < _FEW_EVENTS or pulse >= _SHARE_OF_STRANGER:
         return True
-    rival = _strongest_pulse(onsets)
-    return rival < _CLEAR_PULSE or pulse >= _LEAST_PULSE_SHARE * rival
+    rate, rival = _strongest_pulse(onsets)
+    in_a_bar = np.array([rate * 4 * count / unit for count, unit in metres])
+    fits = (abs(in_a_bar - in_a_bar.round()) < _FIT_PULSES).any()
+    share = _SHARE_OF_SYNCOPATION if fits else _SHARE_OF_STRANGER
+    return rival < _CLEAR_PULSE or pulse >= share * rival
 
 
-def _strongest_pulse(onsets: Floats) -> float:
+def _strongest_pulse(onsets: Floats) -> tuple[float, float]:
+    """Its rate in pulses a quarter, and how well the onsets keep to it."""
     times = onsets - onsets.min()
     counts = np.bincount(np.round(times[times < _SPECTRUM_QUARTERS] * _BINS_A_QUARTER).astype(int))
     spectrum = np.abs(np.fft.rfft(counts, _SPECTRUM_QUARTERS * _BINS_A_QUARTER * _PADDING))
     first, last = (round(rate * _SPECTRUM_QUARTERS * _PADDING) for rate in _PULSE_RANGE)
-    return float(spectrum[first:last].max() / counts.sum())
+    peak = first + int(spectrum[first:last].argmax())
+    return peak / (_SPECTRUM_QUARTERS * _PADDING), float(spectrum[peak] / counts.sum())
 
 
 def bars_from_signatures(signatures: Sequence[Signature], end: float) -> Bars:

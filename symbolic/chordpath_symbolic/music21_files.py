@@ -70,6 +70,8 @@ def _text(data: bytes, name: str) -> str:
     # music21 finds a tune in any text, so ask for the one field that every ABC tune has.
     if name == "ABC" and "\nK:" not in f"\n{text}":
         raise ChordpathError("is not ABC: it has no K: line")
+    if name == "Humdrum" and "**" in text and "\n*-" not in text:
+        raise ChordpathError("the Humdrum file is cut short: no *- closes its spines")
     return text
 
 

@@ -23,13 +23,14 @@ def read_parts(root: Element) -> list[Part]:
     """The parts from the top of the page down."""
     finale = "Finale" in root.findtext("identification/encoding/software", "")
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
-    parts = []
+    parts, staves = [], 0
     for identifier, measures in _measures_by_part(root):
         check_bars(len(measures))
         part = Part(finale)
         for measure, number in measures:
             part.read_measure(measure, number)
-        check_parts(part.staff_count)
+        staves += max(part.staff_count, len(part.staves))
+        check_parts(staves)
         _describe_staves(part, listed.get(identifier))
         parts.append(part)
     return parts

@@ -13,6 +13,7 @@ from chordpath_core.limits import check_size
 
 Element = etree._Element
 
+_MAX_TAGS = 12_000_000  # each costs over a hundred bytes once parsed
 CONTAINER = "META-INF/container.xml"
 _ARCHIVE_DAMAGE = (
     zipfile.BadZipFile,
@@ -79,6 +80,9 @@ def parse_score(xml: bytes) -> Element:
 
 
 def _parse(xml: bytes) -> Element:
+    if len(xml) > _MAX_TAGS and xml.count(b"<") > _MAX_TAGS:
+        raise ChordpathError(f"holds more than the limit of {_MAX_TAGS:,} XML tags")
+    # Do not add collect_ids=False: as a side effect it makes libxml2 open the DTD.
     parser = etree.XMLParser(
         resolve_entities=False,
         no_network=True,

@@ -106,7 +106,7 @@ def _staff_notes(staff: Staff, part: int) -> Notes:
     notes["pitch"], notes["fifths"] = columns[2:]
     notes["release"] = notes["offset"]
     notes["loudness"], notes["part"], notes["program"] = _LOUDNESS, part, staff.program
-    if staff.pedals:
+    if staff.pedals and rows:
         _hold(notes, staff.pedals)
     return notes
 

@@ -116,7 +116,7 @@ def numeral_changes(changes: Iterable[Change]) -> list[Change]:
     return [change for change in distinct if change.key and change.roman]
 
 
-def numeral_texts(changes: Iterable[Change], flat: str = "b", sharp: str = "#") -> list[str]:
+def numeral_texts(changes: Iterable[Change]) -> list[str]:
     """Each numeral, after its key where that is new: `f#: V65`."""
     texts, previous = [], None
     for change in changes:
@@ -124,7 +124,7 @@ def numeral_texts(changes: Iterable[Change], flat: str = "b", sharp: str = "#") 
         if text and change.key and change.key != previous:
             tonic, previous = change.key.tonic, change.key
             letter = tonic.letter if change.key.mode == "maj" else tonic.letter.lower()
-            text = f"{letter}{flat * -tonic.alter}{sharp * tonic.alter}: {text}"
+            text = f"{letter}{str(tonic)[1:]}: {text}"
         texts.append(text)
     return texts
 
@@ -136,4 +136,5 @@ def spliced(original: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnySt
     for start, stop, replacement in sorted(edits, key=lambda edit: edit[:2]):
         pieces += [original[done:start], replacement]
         done = max(done, stop)
-    return original[:0].join([*pieces, original[done:]])
+    pieces.append(original[done:])
+    return original[:0].join(pieces)

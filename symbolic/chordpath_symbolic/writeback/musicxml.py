@@ -1,8 +1,9 @@
 """Chord symbols and Roman numerals, inserted into a MusicXML score."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from html import escape
@@ -27,6 +28,8 @@ from chordpath_symbolic.writeback.harmony import as_written, harmony_content
 # This unprinted mark tells them from the user's words.
 _SIGNATURE = "chordpath numeral"
 _NUMERAL_STYLE = 'default-y="-90" font-size="10" font-style="normal"'  # clear of most stems
+_SIGNS = re.compile(r"#|(?<=[iv])o|(?<!^)b|^b(?![b#]*:)")  # but not the name of B minor
+_PRINTED_SIGNS = {"#": "♯", "o": "°", "b": "♭"}
 _FINEST_SPLIT = 1000  # of a division; finer than any tuplet
 
 
@@ -53,6 +56,7 @@ class _Place:
     spot: Spot
     later: float  # quarters after the spot
     staff: int | None  # named only in a part of several staves
+    finale: bool
 
 
 def annotate_score(
@@ -62,27 +66,27 @@ def annotate_score(
     marks = [mark for part in score.parts for mark in part.marks]
     old_symbols = [mark for mark in marks if _is_symbol(mark.element)]
     old_numerals = [mark for mark in marks if _is_numeral(mark.element)] if roman else []
-    removed = []
+    removed: set[Element] = set()
     if replace:
-        removed = [mark.element for mark in old_symbols + old_numerals]
+        removed = {e for mark in old_symbols + old_numerals for e in _with_brackets(mark.element)}
         old_symbols = old_numerals = []
     longest = max((part.measures for part in score.parts), key=len, default=[])
     bar_starts = [measure.bar.start for measure in longest]
 
     before: defaultdict[Element, str] = defaultdict(str)
     symbols = in_free_bars(chord_changes(changes), _times(old_symbols, bar_starts), bar_starts)
-    placed = list(_places(score.parts, symbols, top=True))
+    placed = list(_places(score.parts, symbols, removed, top=True))
     for change, place in placed:
         content = harmony_content(as_written(change.chord, place.spot.fifths))
-        before[place.spot.element] += _element("harmony", "above", content, place)
+        before[place.spot.element] += _bracketed("harmony", "above", content, place)
     if roman:
         numerals = in_free_bars(
             numeral_changes(changes), _times(old_numerals, bar_starts), bar_starts
         )
-        below = list(_places(score.parts, numerals, top=False))
-        texts = numeral_texts((change for change, _ in below), "♭", "♯")
+        below = list(_places(score.parts, numerals, removed, top=False))
+        texts = numeral_texts((change for change, _ in below))
         for text, (_, place) in zip(texts, below, strict=True):
-            before[place.spot.element] += _element("direction", "below", _words(text), place)
+            before[place.spot.element] += _bracketed("direction", "below", _words(text), place)
     xml = xml_text.edited(score.xml, score.root, before, removed)
     return Written(xml, added=len(placed), kept=len(old_symbols))
 
@@ -105,12 +109,31 @@ def _times(marks: list[Mark], bar_starts: list[float]) -> Iterator[float]:
         yield min(mark.quarters, barline - 10 * TOLERANCE_QUARTERS)
 
 
+def _with_brackets(element: Element) -> list[Element]:
+    """An element, and the pairs of neighbours that `_bracketed` put around it."""
+    group = [element]
+    while (first := group[0].getprevious()) is not None and (
+        last := group[-1].getnext()
+    ) is not None:
+        if len(first) != 1 or len(last) != 1:
+            break
+        tags = (first.tag, first[0].tag, last.tag, last[0].tag)
+        step = (
+            tags == ("forward", "duration", "backup", "duration") and first[0].text == last[0].text
+        )
+        if not (step or tags == ("attributes", "divisions") * 2):
+            break
+        group = [first, *group, last]
+    return group
+
+
 def _places(
-    parts: list[Part], changes: Sequence[Change], *, top: bool
+    parts: list[Part], changes: Sequence[Change], removed: Set[Element], *, top: bool
 ) -> Iterator[tuple[Change, _Place]]:
     """Each change on the outer staff of the outermost part that has anything written there."""
     order = parts if top else parts[::-1]
     starts = [[measure.bar.start for measure in part.measures] for part in order]
+    sorted_spots: dict[Element, list[Spot]] = {}
     for change in changes:
         for part, bar_starts in zip(order, starts, strict=True):
             index = bisect_right(bar_starts, change.quarters + TOLERANCE_QUARTERS) - 1
@@ -119,40 +142,53 @@ def _places(
             measure = part.measures[index]
             within = change.quarters - measure.bar.start
             staff = 1 if top else part.staff_count
-            if within < measure.bar.length - TOLERANCE_QUARTERS and (
-                spot := _spot_for(measure.spots, within, staff)
-            ):
+            if measure.element not in sorted_spots:
+                usable = (spot for spot in reversed(measure.spots) if spot.element not in removed)
+                sorted_spots[measure.element] = _by_time(usable, staff)
+            spots = sorted_spots[measure.element]
+            started = bisect_right(spots, within + TOLERANCE_QUARTERS, key=lambda spot: spot.start)
+            if started and within < measure.bar.length - TOLERANCE_QUARTERS:
+                spot = spots[started - 1]
                 named = staff if part.staff_count > 1 else None
-                yield change, _Place(spot, max(within - spot.start, 0), named)
+                yield change, _Place(spot, max(within - spot.start, 0), named, part.finale)
                 break
 
 
-def _spot_for(spots: list[Spot], within: float, staff: int) -> Spot | None:
-    """The last to start by that time, on the right staff if it has any; of equals, the first."""
-    earlier = [spot for spot in spots if spot.start <= within + TOLERANCE_QUARTERS]
-    return max(earlier, key=lambda spot: (spot.staff == staff, round(spot.start, 6)), default=None)
+def _by_time(spots: Iterable[Spot], staff: int) -> list[Spot]:
+    """Of those that start together, one on the right staff comes last."""
+    return sorted(spots, key=lambda spot: (round(spot.start, 6), spot.staff == staff))
+
+
+def _printed(text: str) -> str:
+    return _SIGNS.sub(lambda sign: _PRINTED_SIGNS[sign[0]], text)
 
 
 def _words(text: str) -> str:
     return (
-        f"<direction-type><words {_NUMERAL_STYLE}>{escape(text)}</words></direction-type>"
+        f"<direction-type><words {_NUMERAL_STYLE}>{escape(_printed(text))}</words></direction-type>"
         '<direction-type><other-direction print-object="no">'
         f"{_SIGNATURE}</other-direction></direction-type>"
     )
 
 
-def _element(tag: str, placement: str, content: str, place: _Place) -> str:
+def _bracketed(tag: str, placement: str, content: str, place: _Place) -> str:
+    """An element at its place, in the way that both music21 and MuseScore 3 understand."""
     divisions = place.spot.divisions
     offset = Fraction(place.later * divisions).limit_denominator(_FINEST_SPLIT)
-    if offset:
+    # MuseScore ignores a direction's offset, so step there and back. Not in a file from Finale,
+    # though: there music21 takes each <forward> for a rest.
+    step = offset and tag == "direction" and not place.finale
+    if offset and not step:
         content += f"<offset>{offset.numerator}</offset>"
     if place.staff:
         content += f"<staff>{place.staff}</staff>"
-    element = f'<{tag} placement="{placement}">{content}</{tag}>'
-    if offset.denominator == 1:
-        return element
-    # MuseScore moves a fractional offset to the first beat, so divide more finely for a moment.
-    return _divisions(divisions * offset.denominator) + element + _divisions(divisions)
+    xml = f'<{tag} placement="{placement}">{content}</{tag}>'
+    if step:
+        duration = f"<duration>{offset.numerator}</duration>"
+        xml = f"<forward>{duration}</forward>{xml}<backup>{duration}</backup>"
+    if offset.denominator > 1:  # MuseScore would move it to the first beat: divide more finely
+        xml = _divisions(divisions * offset.denominator) + xml + _divisions(divisions)
+    return xml
 
 
 def _divisions(count: float) -> str:

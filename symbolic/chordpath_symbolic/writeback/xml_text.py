@@ -11,10 +11,10 @@ from chordpath_symbolic import musicxml_file
 from chordpath_symbolic.musicxml_file import Element
 from chordpath_symbolic.writeback.changes import spliced
 
-_TAGS = ("note", "forward", "harmony", "direction")
+_TAGS = ("note", "forward", "backup", "attributes", "harmony", "direction")
 _MARKUP = re.compile(
     r"<(?:!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>"  # what may hold text that looks like a tag
-    rf"|({'|'.join(_TAGS)})(?=[\s/>])|(/)(?:harmony|direction)\s*>)",
+    rf"|({'|'.join(_TAGS)})(?=[\s/>])|(/)(?:{'|'.join(_TAGS[1:])})\s*>)",
     re.DOTALL,
 )
 _EMPTY_ELEMENT = re.compile(r"<[^>]*/>")
