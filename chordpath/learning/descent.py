@@ -8,6 +8,7 @@ import torch
 from torch.nn import functional
 
 from chordpath.learning.examples import Windows
+from chordpath.learning.optimiser import Optimiser
 from chordpath.learning.settings import Descent
 from chordpath_core import network
 from chordpath_core.arrays import Floats
@@ -57,21 +58,12 @@ class Learner:
         settings = self._settings
         pool = _Pool(supply, settings)
         rate = torch.tensor(0.0, device=settings.device)
-        optimiser = torch.optim.AdamW(
-            [self._vector],
-            lr=rate,
-            betas=(0.9, 0.98),
-            weight_decay=settings.decay,
-            capturable=self._on_gpu,
-        )
+        optimiser = Optimiser(self._vector, self._shapes, settings.decay)
         chosen = torch.zeros(settings.batch, dtype=torch.long, device=settings.device)
 
         def step() -> torch.Tensor:
-            optimiser.zero_grad()
             loss = self._loss({name: rows[chosen] for name, rows in pool.columns.items()})
-            loss.backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(self._vector, 1.0)
-            optimiser.step()
+            optimiser.step(torch.autograd.grad(loss, self._vector)[0], rate)
             return loss.detach()
 
         pool.fill(4 * settings.batch)

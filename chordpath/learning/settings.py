@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Descent:
     steps: int
     batch: int = 64  # windows
-    rate: float = 3e-3
+    rate: float = 4e-3
     decay: float = 0.05
     dropout: float = 0.1
     pool: int = 4096  # batches are drawn from this many of the latest windows
