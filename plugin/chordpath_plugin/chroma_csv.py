@@ -62,6 +62,8 @@ def _is_data(row: Row) -> bool:
 
 def _table(rows: list[Row]) -> Floats:
     width = len(_data_cells(rows[0]))
+    if width + 1 in _WIDTHS:
+        raise rows[0].error(f"has {width} values and no time; export it with a timestamp column")
     if width not in _WIDTHS:
         raise rows[0].error(f"has {width} cells; chroma needs a time and then 12 or 24 values")
     table = np.empty((len(rows), width))

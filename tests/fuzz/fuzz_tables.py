@@ -58,7 +58,7 @@ def use_model(path):
         parts = data.split(SEPARATOR)
         with zipfile.ZipFile(path, "w") as archive:
             for name, member in dict(zip(parts[::2], parts[1::2], strict=False)).items():
-                archive.writestr(f"{name[:40].decode('latin-1')}" or "empty", member)
+                archive.writestr(name[:40].decode("latin-1").lstrip("\0") or "empty", member)
     loaded = model.load_model(path)
     if loaded.features == "chroma":
         decoder.decode(FRAMES, loaded)

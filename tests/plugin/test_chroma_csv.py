@@ -88,7 +88,7 @@ def test_time_that_no_row_covers_is_silent():
     [
         (lines(HEARD.treble), "start at A in some programs"),
         (["0.0,1.5,C:maj"], "is not chroma"),
-        ([line.partition(",")[2] for line in lines(BOTH)], "line 1: has 24 cells"),
+        ([line.partition(",")[2] for line in lines(BOTH)], "line 1: has 24 values and no time"),
         ([*lines(BOTH)[:5], "0.9,1,2"], "line 6: has 3 cells"),
         ([*lines(BOTH)[:5], "0.9" + ",nan" * 24], "line 6: 'nan' is not a number"),
         (lines(BOTH) * 2, "line 66: the time does not rise"),
