@@ -58,7 +58,6 @@ def _opened(file: BinaryIO) -> av.container.InputContainer:
             "r",
             container_options={"protocol_whitelist": "none", "max_probe_packets": _PROBE_PACKETS},
             buffer_size=_READ_BYTES,
-            metadata_errors="ignore",
         )
     except (av.FFmpegError, OSError) as error:
         raise ChordpathError(
