@@ -1,0 +1,83 @@
+"""The sums that a Gaussian HMM is estimated from, whether labels or Baum-Welch supply them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chordpath_core.arrays import Floats, Ints
+from chordpath_core.emissions import Gaussians
+from chordpath_core.hmm import Gaussian
+from chordpath_core.transitions import TransitionMatrix
+from chordpath_core.vocabulary import Vocabulary, identity
+
+_STAY = 0.9  # before anything is counted: a chord lasts ten frames
+# The starting model counts as this many frames of every chord, so that a chord that is rare or
+# absent in the music can still be named.
+_PRIOR_FRAMES = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Each frame is its 12 chroma values and then a 1, so one matrix holds every moment."""
+
+    chords: Vocabulary
+    moments: Floats  # (chords, 13, 13): the sum of each frame's outer product with itself
+    moves: Floats  # (chords, chords)
+
+    @classmethod
+    def prior(cls, chords: Vocabulary) -> "Counts":
+        """What gives the starting model: Gaussians at the templates, and uniform transitions."""
+        normal = Gaussians.at_templates(chords).distributions
+        means = _with_ones(normal.means)
+        moments = means[:, :, None] * means[:, None]
+        moments[:, :12, :12] += normal.covariances
+        moves = TransitionMatrix.uniform(chords, _STAY).probabilities
+        return cls(chords, _PRIOR_FRAMES * moments, _PRIOR_FRAMES * moves)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.chords, self.moments + other.moments, self.moves + other.moves)
+
+    def in_every_key(self) -> "Counts":
+        """As if the music had also been heard in the other eleven keys.
+
+        Pooling counts, rather than probabilities, lets the keys that were played outweigh the rest.
+        """
+        index = {identity(chord): state for state, chord in enumerate(self.chords)}
+        moments, moves = np.zeros_like(self.moments), np.zeros_like(self.moves)
+        for semitones in range(12):
+            moved = np.array(
+                [index.get(identity(c.transposed(semitones)), -1) for c in self.chords]
+            )
+            old = np.flatnonzero(moved >= 0)
+            new, rotated = moved[old], [*np.roll(np.arange(12), semitones), 12]
+            moments[new] += self.moments[np.ix_(old, rotated, rotated)]
+            moves[np.ix_(new, new)] += self.moves[np.ix_(old, old)]
+        return Counts(self.chords, moments, moves)
+
+    def gaussian(self) -> Gaussian:
+        averages = self.moments / self.moments[:, 12:, 12:]
+        means, ridge = averages[:, 12, :12], Gaussians.at_templates(self.chords).distributions.ridge
+        covariances = averages[:, :12, :12] - means[:, :, None] * means[:, None]
+        return Gaussian(means, covariances + ridge * np.eye(12), ridge=ridge)
+
+    def transitions(self) -> TransitionMatrix:
+        return TransitionMatrix(self.chords, self.moves / self.moves.sum(axis=1, keepdims=True))
+
+
+def weighted_moments(chroma: Floats, weights: Floats) -> Floats:
+    """`Counts.moments` of (frames, 12) chroma, given each chord's share (frames, chords)."""
+    rows = _with_ones(chroma)
+    return (weights.T @ (rows[:, :, None] * rows[:, None]).reshape(-1, 169)).reshape(-1, 13, 13)
+
+
+def labelled_moments(chroma: Floats, states: Ints, chord_count: int) -> Floats:
+    """The same from each frame's one chord; -1 leaves a frame out."""
+    moments = np.zeros((chord_count, 13, 13))
+    for state in set(states.tolist()) - {-1}:
+        rows = _with_ones(chroma[states == state])
+        moments[state] = rows.T @ rows
+    return moments
+
+
+def _with_ones(rows: Floats) -> Floats:
+    return np.column_stack([rows, np.ones(len(rows))])
