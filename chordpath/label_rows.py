@@ -47,7 +47,7 @@ def timed_rows(
             rows = [row for row in rows[index:] if row.cells != first.cells]
             fields = [_by_header(row, columns) for row in rows]
             break
-        if _starts_the_labels(*_leading_times(first), is_label):
+        if _starts_the_labels(first, is_label):
             rows = rows[index:]
             fields = _without_header(rows)
             break
@@ -56,12 +56,22 @@ def timed_rows(
     if not fields:
         raise ChordpathError("holds no labels: each line needs a time and a label")
 
-    following = dict(pairwise([*sorted({times[0] for times, _ in fields}), math.inf]))
-    points = all(times[-1] == times[0] for times, _ in fields)  # as Audacity writes instants
+    ends = _ends([times for times, _ in fields])
     return [
-        Timed(row, times[0], following[times[0]] if points or not times[1:] else times[1], text)
-        for row, (times, text) in zip(rows, fields, strict=True)
+        Timed(row, times[0], end, text)
+        for row, (times, text), end in zip(rows, fields, ends, strict=True)
     ]
+
+
+def _ends(numbers: list[list[float]]) -> list[float]:
+    """Audacity writes an instant as a span of no length, and a track may hold both kinds.
+
+    Such a span is left as it is where a real one starts with it, or where it closes real ones.
+    """
+    following = dict(pairwise([*sorted({times[0] for times in numbers}), math.inf]))
+    spans = {times[0] for times in numbers if times[-1] != times[0]}
+    kept = {*spans, max(following)} if spans else spans
+    return [t[1] if t[1:] and t[0] in kept else following[t[0]] for t in numbers]
 
 
 def _time(cell: str) -> float | None:
@@ -84,15 +94,18 @@ def _leading_times(row: Row) -> _Fields:
     return times, " ".join(words[len(times) :])
 
 
-def _starts_the_labels(times: list[float], text: str, is_label: Callable[[str], bool]) -> bool:
+def _starts_the_labels(row: Row, is_label: Callable[[str], bool]) -> bool:
     """A title may start with a number, and pandas numbers the columns that have no names."""
+    times, text = _leading_times(row)
+    if not times:  # a first line whose start is mistyped must not pass for a title
+        return len(row.cells) == 3 and _time(row.cells[1]) is not None and is_label(row.cells[2])
     if len(times) == 1:
         return bool(text) and (is_label(text) or not _WORD.search(text))
     return len(times) == 2 or bool(times and text)
 
 
 def _without_header(rows: list[Row]) -> list[_Fields]:
-    """Times as a start, or a start and an end. Each label leads to the next, which tells how."""
+    """Times as a start, or as a start and an end, whatever the numbers in the file stand for."""
     fields = [_leading_times(row) for row in rows]
     for row, (times, _) in zip(rows, fields, strict=True):
         if not times:
@@ -109,6 +122,10 @@ def _without_header(rows: list[Row]) -> list[_Fields]:
         return [([times[0], times[0] + times[2]], text) for times, text in fields]
     if wider := [row for row, times in zip(rows, numbers, strict=True) if len(times) == 3]:
         raise wider[0].error("has more numbers than the other lines")
+    if any(len(times) == 2 for times in numbers):
+        for row, times in zip(rows[:-1], numbers, strict=False):  # the last may be left open
+            if len(times) == 1:
+                raise row.error("has one time where other lines have a start and an end")
     if _are_durations(numbers):
         return [([times[0], sum(times)], text) for times, text in fields]
     return fields

@@ -1,7 +1,7 @@
 """The record of which results are current, kept in SQLite beside them.
 
-It may fall behind the files, as after a kill. That only costs work: a result counts as current
-only if the file is still the very one that was recorded.
+It may fall behind the files, as after a kill. That only costs work: a result that it does not
+list is made again.
 """
 
 import os
@@ -31,7 +31,7 @@ _SCHEMA = """
 class Entry(NamedTuple):
     source: str  # the input's absolute path
     recipe: str  # stands for the input's state, the options, the model and the program
-    stamp: str  # a file's own size and time, or the name that a table's rows hold
+    stamp: str  # stands for a file as we wrote it, or is the name that a table's rows hold
 
 
 class Ledger:

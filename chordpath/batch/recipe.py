@@ -37,13 +37,8 @@ def of_input(path: str) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def of_result(path: Path) -> str | None:
-    """None if there is no such file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return f"{status.st_size} {status.st_mtime_ns}"
+def of_result(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=_DIGEST_BYTES).hexdigest()
 
 
 def _program_files() -> list[Path]:

@@ -13,6 +13,8 @@ from chordpath.exports import EXTENSIONS, csv
 from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import write_whole
 
+_BEING_REPLACED = ""  # as a stamp: the file is ours, old or new
+
 
 @dataclass(eq=False)
 class Store:
@@ -44,10 +46,14 @@ class Store:
         for kind, text in texts.items():
             name = _name(item, kind)
             if self.folder and kind in EXTENSIONS:
-                target = self.folder / name
-                self._check_replaceable(target, self.ledger.entry(name), task, text)
-                write_whole(target, text, inputs=[task.path])
-                self.ledger.record(name, Entry(task.path, current, recipe.of_result(target) or ""))
+                target, data = self.folder / name, text.encode(errors="replace")
+                if _holds_anything(target):
+                    self._check_replaceable(target, self.ledger.entry(name), task, data)
+                    # Saved first, or after a kill the new file would pass for an edit of the old.
+                    self.ledger.record(name, Entry(task.path, "", _BEING_REPLACED))
+                    self.ledger.save()
+                write_whole(target, data, inputs=[task.path])
+                self.ledger.record(name, Entry(task.path, current, recipe.of_result(data)))
             else:
                 self.ledger.record(name, Entry(task.path, current, ascii(item.name)), text)
 
@@ -68,30 +74,33 @@ class Store:
         if entry is None or entry.recipe != current:
             return False
         if self.folder and kind in EXTENSIONS:
-            return entry.stamp == recipe.of_result(self.folder / name)
+            return _holds_anything(self.folder / name)  # the user may have corrected it
         return entry.stamp == ascii(item.name)  # a table's rows hold the name
 
-    def _check_replaceable(self, target: Path, entry: Entry | None, task: Task, text: str) -> None:
-        """Refuse to replace an input, another input's result, or the user's own labels."""
-        stamp = recipe.of_result(target)
-        if stamp is None:
-            return
+    def _check_replaceable(self, target: Path, entry: Entry | None, task: Task, new: bytes) -> None:
+        """Refuse to replace an input, another input's result, or the user's own work."""
         with naming(target):
             if self.csv_inputs and target.resolve() in self.csv_inputs:
                 raise ChordpathError("is an input; choose another folder for the output")
-            if self.force:
+            if self.force or (old := target.read_bytes()) == new:
                 return
-            if entry and entry.stamp == stamp:
-                other = Path(entry.source)
-                if entry.source == task.path or not other.exists() or other.samefile(task.path):
-                    return
+            if entry is None:
+                objection = "is not known as a result of chordpath"
+            elif entry.stamp not in (recipe.of_result(old), _BEING_REPLACED):
+                objection = "has been edited"
+            elif (other := Path(entry.source)).exists() and not other.samefile(task.path):
                 objection = f"holds the result for {other}"
-            elif target.parent.samefile(Path(task.path).parent):
-                objection = "lies beside its music and is not as chordpath wrote it"
             else:
                 return
-            if target.read_bytes() != text.encode(errors="replace"):
-                raise ChordpathError(f"{objection}; choose another folder, or use --force")
+            raise ChordpathError(f"{objection}; choose another folder, or use --force")
+
+
+def _holds_anything(path: Path) -> bool:
+    """A power cut can leave a new file empty."""
+    try:
+        return path.stat().st_size > 0
+    except OSError:
+        return False
 
 
 def _name(item: Input, kind: str) -> str:

@@ -22,8 +22,9 @@ def _name_or_file(ctx: click.Context, option: click.Parameter, value: str | None
     if value is not None and not Path(value).exists():
         from chordpath.api import analyzer
 
+        keyword: dict[str, Any] = {str(option.name): value}
         try:
-            analyzer(**{str(option.name): value})
+            analyzer(**keyword)
         except ChordpathError as error:
             raise click.BadParameter(str(error)) from error
     return value

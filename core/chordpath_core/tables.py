@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from chordpath_core.errors import ChordpathError, naming
@@ -12,6 +13,8 @@ from chordpath_core.files import PathName, read_bytes
 # Commas come last because beside any other separator they are decimal commas.
 _SEPARATORS = "\t;|,"
 _LINES_TO_SNIFF = 50
+# A spreadsheet's `#N/A` or `#REF!` is a cell, and Excel's `sep=;` line is not.
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])|sep=.$")
 _DECIMAL_COMMAS_BETWEEN_SPACES = re.compile(r"\s*\d+(,\d+)? +\d+,\d+ +[^,]")
 
 
@@ -30,9 +33,11 @@ def read_text(path: PathName) -> str:
     import charset_normalizer
 
     with naming(path):
-        text = charset_normalizer.from_bytes(
+        readings = charset_normalizer.from_bytes(
             read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
-        ).best()
+        )
+        # Chord names are too short for a guess by language, which can turn a flat sign to letters.
+        text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
         if text is None or "\0" in str(text):
             raise ChordpathError("is not a text file")
         return str(text)
@@ -44,7 +49,7 @@ def read_rows(path: PathName) -> list[Row]:
     Cells are separated by tabs, semicolons, bars, commas or spaces, whichever most lines use.
     """
     text = io.StringIO(read_text(path), newline=None)
-    lines = ["" if line.lstrip().startswith("#") else line.rstrip("\n") for line in text]
+    lines = ["" if _COMMENT.match(line) else line.rstrip("\n") for line in text]
     separator = _separator([line.strip() for line in lines if line.strip()])
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
@@ -59,8 +64,10 @@ def read_rows(path: PathName) -> list[Row]:
 
 def number(cell: str) -> float | None:
     """The finite number in a cell, with a decimal point or comma; None for anything else."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
     try:
-        value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        value = float(cell.replace(",", "."))
     except ValueError:
         return None
     return value if math.isfinite(value) else None

@@ -1,5 +1,6 @@
 """Chord-to-chord transition matrices: uniform, counted, transposition-invariant, or from a CSV."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from chordpath_core.files import PathName
 from chordpath_core.hmm.emissions import checked_distributions, normalised
 from chordpath_core.tables import Row, number, read_rows
 from chordpath_core.vocabulary import Vocabulary, identity, load_vocabulary, nearest
+
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +125,10 @@ def _square(body: list[Row]) -> Floats:
                 raise row.error(f"{cell!r} is not a probability or a count")
         if not any(map(number, row.cells[-size:])):
             raise row.error("allows no move at all")
+    broken = [(row, cell) for row in body for cell in row.cells[-size:] if not cell.isdigit()]
+    if broken and all(_THOUSANDS.fullmatch(cell) for _, cell in broken):
+        row, cell = broken[0]
+        raise row.error(f"{cell!r} may be a count or a fraction; leave out thousands separators")
     return np.array([[number(cell) for cell in row.cells[-size:]] for row in body], dtype=float)
 
 
@@ -129,17 +136,24 @@ def _chords(heading: list[Row], body: list[Row]) -> Vocabulary:
     size = len(body)
     namings = []
     if len(body[0].cells) > size and number(body[0].cells[0]) is None:
-        namings.append([row.cells[0] for row in body])
+        namings.append([(row, row.cells[0]) for row in body])
     if heading and len(heading[-1].cells) >= size:
-        namings.append(heading[-1].cells[-size:])
+        namings.append([(heading[-1], cell) for cell in heading[-1].cells[-size:]])
     if not namings:
         if size not in (24, 25):
             raise ChordpathError(f"has {size} rows, so it needs chord names above its columns")
         return load_vocabulary("majmin")[:size]
-    named = [tuple(map(Chord.parse, names)) for names in namings]
+    named = [tuple(_chord(*name) for name in names) for names in namings]
     identities = [list(map(identity, chords)) for chords in named]
     if identities[0] != identities[-1]:
         raise ChordpathError("its rows and columns name different chords, or in another order")
     if len(set(identities[0])) < size:
         raise ChordpathError("names a chord twice")
     return named[0]
+
+
+def _chord(row: Row, name: str) -> Chord:
+    try:
+        return Chord.parse(name)
+    except ChordpathError as error:
+        raise row.error(str(error)) from error

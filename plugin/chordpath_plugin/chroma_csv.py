@@ -1,6 +1,7 @@
 """Chroma in a table, as Sonic Annotator, Sonic Visualiser or a script saves it."""
 
 import re
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
@@ -16,7 +17,7 @@ SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
 ChromaStart = Literal["A", "C"]
 
 _WIDTHS = (13, 25)  # a time, and 12 or 24 values
-_NOTE_NAME = re.compile(r"(?<![A-Za-z])([A-Ga-g])([#b]?)(?![A-Za-z])")
+_NOTE_NAME = re.compile(r"(?<![A-Za-z])([A-Ga-g])([#bB]?)(?![A-Za-z])")
 _TIME_TITLE = re.compile(r"time|sec", re.IGNORECASE)
 _NATURALS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 _MOST_SECONDS_A_ROW = 10  # rows further apart are counted in milliseconds or samples
@@ -31,7 +32,7 @@ def read_chroma(path: PathName, chroma_from: ChromaStart | None = None) -> Heard
     if chroma_from not in (None, "A", "C"):
         raise ChordpathError(f"chroma can start at A or C, not at {chroma_from!r}")
     with naming(path):
-        rows = read_rows(path)
+        rows = _named_columns(read_rows(path))
         first = next((index for index, row in enumerate(rows) if _is_data(row)), None)
         if first is None:
             raise ChordpathError("is not chroma: no row has a time and then 12 or 24 numbers")
@@ -48,16 +49,28 @@ def read_chroma(path: PathName, chroma_from: ChromaStart | None = None) -> Heard
         return heard_from_chroma(times, expected.reshape(values.shape))
 
 
+def _named_columns(rows: list[Row]) -> list[Row]:
+    """Under a header that titles the time and the notes, just those columns, the time first."""
+    for index, header in enumerate(takewhile(lambda row: not _is_data(row), rows)):
+        times = [n for n, cell in enumerate(header.cells) if _TIME_TITLE.search(cell)][:1]
+        notes = [n for n, cell in enumerate(header.cells) if _pitch_class(cell) is not None]
+        columns, table = times + notes, rows[index:]
+        regular = all(len(row.cells) == len(header.cells) for row in table)
+        if times and len(columns) in _WIDTHS and regular:
+            return [Row(row.line, [row.cells[n] for n in columns]) for row in table]
+    return rows
+
+
 def _data_cells(row: Row) -> list[str]:
     """Sonic Annotator starts the first row for each recording with its file name."""
     return row.cells[1:] if len(row.cells) - 1 in _WIDTHS else row.cells
 
 
 def _is_data(row: Row) -> bool:
-    numbers = [number(cell) for cell in _data_cells(row)]
+    values = [value for value in map(number, _data_cells(row)) if value is not None]
     # A program that does not name its columns may number them.
-    numbered = numbers in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
-    return len(numbers) >= 12 and None not in numbers[:2] and not numbered
+    numbered = values in (list(range(len(values))), list(range(1, len(values) + 1)))
+    return len(values) >= 12 and not numbered
 
 
 def _table(rows: list[Row]) -> Floats:
@@ -97,14 +110,16 @@ def _check_times(times: Floats, rows: list[Row], headers: list[Row]) -> None:
 
 def _named_classes(header: Row, count: int) -> list[int] | None:
     """The pitch class of each value, if the row ends in note names that cover the octave."""
-    classes = []
-    for cell in header.cells[-count:]:
-        name = _NOTE_NAME.search(ascii_accidentals(cell))
-        if not name:
-            return None
-        classes.append((_NATURALS[name[1].upper()] + {"#": 1, "b": -1, "": 0}[name[2]]) % 12)
+    classes = [c for c in map(_pitch_class, header.cells[-count:]) if c is not None]
     complete = all(len(set(classes[start : start + 12])) == 12 for start in range(0, count, 12))
     return classes if complete else None
+
+
+def _pitch_class(title: str) -> int | None:
+    name = _NOTE_NAME.search(ascii_accidentals(title))
+    if not name:
+        return None
+    return (_NATURALS[name[1].upper()] + {"#": 1, "b": -1, "": 0}[name[2].lower()]) % 12
 
 
 def _assumed_classes(count: int, chroma_from: ChromaStart | None) -> list[int]:

@@ -42,7 +42,7 @@ def check_length(
         return
     if container.format.name == "mp3":
         # Without a header the length is a guess from the file's size, and so agrees with it.
-        promised_bytes = promised * (stream.bit_rate or 0) / 8
+        promised_bytes = promised * (stream.codec_context.bit_rate or 0) / 8
         stated = 0 < (container.size or 0) < promised_bytes - _SLACK_BYTES
     else:
         stated = container.format.name.startswith(_STATE_THEIR_LENGTH)

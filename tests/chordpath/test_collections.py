@@ -1,6 +1,8 @@
 import csv
+import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,9 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from chordpath.batch import pool, recipe, runs
+from chordpath.batch import pool, recipe, runs, store
 from chordpath.batch.inputs import find
+from chordpath.batch.ledger import Ledger
 from chordpath.batch.work import Outcome, Task, perform
+from chordpath_core.errors import naming
+from chordpath_core.files import write_whole
 from small_songs import labels_in, run, write_song
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
@@ -87,7 +92,7 @@ def test_only_what_changed_is_redone(analysed, monkeypatch):
     before = Path("songs/a.mid").stat()
     write_song(Path("songs/a.mid"), "D A")  # the same size and, below, the same time
     os.utime("songs/a.mid", ns=(before.st_atime_ns, before.st_mtime_ns))
-    Path("out/b.lab").write_text("cut sho")
+    Path("out/b.lab").write_text("")
     assert analysed() == ["a", "b"]
     assert labels_in(Path("out/a.lab")) == ["D:maj", "A:maj"]
     Path("out/live/c.lab").unlink()
@@ -157,10 +162,60 @@ def test_another_inputs_result_is_kept():
 def test_labels_beside_the_music_are_kept_and_results_are_not_inputs():
     Path("songs/a.lab").write_text("0\t4\tC:7\n")
     beside = ("analyze", "songs", "-o", "songs", "-f", "lab", "-f", "csv", "--jobs", "1")
-    assert "songs/a.lab: lies beside its music" in run(*beside).stderr
+    assert "songs/a.lab: is not known as a result" in run(*beside).stderr
     assert labels_in(Path("songs/a.lab")) == ["C:7"]
     assert run(*beside, "--force").exit_code == 0
     assert run(*beside, "--time", "quarters").exit_code == 0
+
+
+def test_a_corrected_result_is_kept(analysed):
+    analysed()
+    Path("out/a.lab").write_text("0\t4\tC:7\n")
+    assert analysed() == []
+    result = analyze("--jobs", "1", "--time", "quarters")
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert "out/a.lab: has been edited" in result.stderr
+    assert labels_in(Path("out/a.lab")) == ["C:7"]
+    assert analysed("--force") == ["a", "b", "c"]
+    assert labels_in(Path("out/a.lab")) == ["C:maj", "G:maj"]
+
+
+def test_a_copied_output_folder_is_still_ours(analysed):
+    analysed()
+    shutil.copytree(Path("out").rename("first"), "out", copy_function=shutil.copy)
+    assert analysed() == []
+    assert analysed("--time", "quarters") == ["a", "b", "c"]
+
+
+def test_a_result_replaced_just_before_a_kill_is_not_taken_for_current(analysed, monkeypatch):
+    def write_and_vanish(*arguments, **keywords):
+        write_whole(*arguments, **keywords)
+        patch.setattr(Ledger, "save", lambda self: None)
+        raise KeyboardInterrupt
+
+    analysed()
+    in_seconds = Path("out/a.lab").read_text()
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "write_whole", write_and_vanish)
+        analyze("--jobs", "1", "--time", "quarters")
+    assert Path("out/a.lab").read_text() != in_seconds
+    assert analysed() == ["a"]
+    assert Path("out/a.lab").read_text() == in_seconds
+
+
+def test_a_full_disk_ends_the_run_and_keeps_what_is_done(analysed, monkeypatch):
+    def write_only_a(target, *arguments, **keywords):
+        with naming(target):
+            if target.stem != "a":
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        write_whole(target, *arguments, **keywords)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "write_whole", write_only_a)
+        result = analyze("--jobs", "1")
+    assert result.exit_code == 1
+    assert result.stderr == "chordpath: out/b.lab: no space left on device\n"
+    assert analysed() == ["b", "c"]
 
 
 def test_a_chroma_file_is_found_and_never_replaced():

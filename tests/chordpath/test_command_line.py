@@ -121,3 +121,17 @@ def test_a_write_that_fails_keeps_the_old_file(song):
     assert (result.returncode, result.stderr) == (1, b"chordpath: a.lab: file too large\n")
     assert labels_in(Path("a.lab")) == ["N"]
     assert sorted(path.name for path in Path().iterdir()) == ["a.lab", "song.mid"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs permission bits")
+@pytest.mark.parametrize("output", ["-o locked/a.lab", "-o locked", "--table locked/all.csv"])
+def test_a_read_only_folder_is_one_line(song, program, output):
+    Path("locked").mkdir(0o555)
+    command = [*CHORDPATH, "analyze", song, *output.split()]
+    if os.geteuid() == 0:  # root writes anywhere, unless it gives that up
+        without = ["--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+        command = [program("setpriv"), *without, *command]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert result.stderr.startswith("chordpath: locked")
+    assert not list(Path("locked").iterdir())

@@ -53,6 +53,12 @@ def test_24_values(save, rows):
         (lines(BOTH[:, 12:]), "A"),
         ([",".join(["time", *FROM_A]), *lines(BOTH[:, 12:])], None),
         ([",".join(["", *FROM_C]), *lines(HEARD.treble)], "A"),  # the header knows best
+        ([",".join(["TIME", *FROM_A]).upper(), *lines(BOTH[:, 12:])], None),
+        (
+            [",".join([*FROM_C, "time", "level"])]
+            + [f"{line},3" for line in lines(HEARD.times, times=HEARD.treble)],
+            None,
+        ),
         ([",".join(f"chroma_{name}" for name in FROM_C), *lines(HEARD.treble)], None),
     ],
 )
@@ -91,6 +97,7 @@ def test_time_that_no_row_covers_is_silent():
         ([line.partition(",")[2] for line in lines(BOTH)], "line 1: has 24 values and no time"),
         ([*lines(BOTH)[:5], "0.9,1,2"], "line 6: has 3 cells"),
         ([*lines(BOTH)[:5], "0.9" + ",nan" * 24], "line 6: 'nan' is not a number"),
+        (["n/a" + ",0.5" * 24, *lines(BOTH)[1:]], "line 1: 'n/a' is not a number"),
         (lines(BOTH) * 2, "line 66: the time does not rise"),
         (lines(BOTH - 1), "negative"),
         (lines(BOTH * 1e30), "values from 0 to"),

@@ -84,6 +84,12 @@ def test_any_file_name(tmp_path, monkeypatch, name):
     assert hear_file(write_wav(name, MUSIC)).duration == pytest.approx(6, abs=1e-3)
 
 
+def test_tags_in_an_old_encoding(encode):
+    path = encode("tagged.wav", "-metadata title=Cafe")
+    path.write_bytes(path.read_bytes().replace(b"Cafe", "Café".encode("latin-1")))
+    assert hear_file(path).duration == pytest.approx(6, abs=1e-3)
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe(tmp_path):
     content = write_wav(tmp_path / "a.wav", MUSIC).read_bytes()
