@@ -1,10 +1,11 @@
 """Reading a MIDI file into the note table."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
-from chordpath_core.arrays import Ints
+from chordpath_core.arrays import Bools, Ints
 from chordpath_core.limits import check_notes
 from chordpath_symbolic import grid, smf
 from chordpath_symbolic.midi_keys import Curve, read_strikes
@@ -13,6 +14,11 @@ from chordpath_symbolic.notes import NOTE, NoteTable, check_parts, in_order
 from chordpath_symbolic.tempo import tempo_map
 
 _SHORTEST_UNIT_POWER = 6  # a time signature counts nothing shorter than sixty-fourth notes
+_DRUM_NAME = re.compile(
+    r"(?<!steel)(?<!steel )drums?(?![a-z])|(?<![a-z])(per(c|cus|cussion)?(?![a-z]| ?org)"
+    r"|hi.?hat|snare|shaker|tambourine|cymbal|conga|bongo)",
+    re.IGNORECASE,
+)
 
 
 def read_midi(data: bytes) -> NoteTable:
@@ -27,6 +33,8 @@ def read_midi(data: bytes) -> NoteTable:
     channels = events.channels[strikes.events]
     voice_rows = Curve(voices[:, 0], voices[:, 1], np.arange(len(voices)))
     programs, unpitched, semitones = voices[voice_rows.at(channels, strikes.onsets, 0), 2:].T
+    names = track_names(events)
+    unpitched |= _named_as_drums(names, events.tracks[strikes.events], channels, unpitched == 0)
     pitches = events.first[strikes.events] + semitones
     pitched = (unpitched == 0) & (pitches >= 0) & (pitches < 128)
     kept = np.flatnonzero(pitched & (strikes.releases > strikes.onsets))
@@ -53,7 +61,6 @@ def read_midi(data: bytes) -> NoteTable:
         onsets = strikes.onsets / division
         bars = grid.find_bars(_signatures(events, division), onsets, unpitched != 0, end)
         timeline = replace(timeline, bars=bars)
-    names = track_names(events)
     return NoteTable(
         in_order(notes),
         timeline,
@@ -61,6 +68,19 @@ def read_midi(data: bytes) -> NoteTable:
         part_names=tuple(names.get(track, "") for track in (sources // 16).tolist()),
         title=_title(names, layout, sources // 16),
     )
+
+
+def _named_as_drums(names: dict[int, str], tracks: Ints, channels: Ints, pitched: Bools) -> Bools:
+    """Notes of a second drum track, which often has only its name to mark it.
+
+    The first track's name may be the song's title, and a track of several channels is a band.
+    """
+    drums = np.zeros(len(tracks), bool)
+    for track in {track for track, name in names.items() if track and _DRUM_NAME.search(name)}:
+        own = tracks == track
+        if own.any() and np.ptp(channels[own]) == 0:
+            drums |= own
+    return drums & (pitched & ~drums).any()
 
 
 def _tempos(events: smf.Events, layout: smf.Layout) -> list[tuple[float, float]]:
