@@ -222,14 +222,11 @@ class _Job:
 
         piece = self.piece
         changes = notated_changes(piece.analysis, piece.table)
-        if piece.score is not None:
-            score = piece.score
-        elif piece.stream is not None:
-            from chordpath_symbolic.writeback.from_stream import moved_changes, stream_xml
+        if piece.stream is not None:
+            from chordpath_symbolic.writeback.from_stream import annotate_export
 
-            score = Score.read(stream_xml(piece.stream))
-            changes = moved_changes(changes, piece.table, score.table())
-        else:
+            return annotate_export(piece.stream, changes, roman=self.roman, replace=self.replace)
+        if (score := piece.score) is None:
             from chordpath_symbolic.writeback.engraving import engrave
 
             score = Score.read(engrave(piece.table, changes))

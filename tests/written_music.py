@@ -131,14 +131,17 @@ def write_labels(path, *changes):
     return path
 
 
-_OURS = (
-    r'(?:<forward><duration>\d+</duration></forward>(?=<direction placement="below">'
-    r'<direction-type><words default-y="-90"))?'
-    r'(?:<harmony placement="above"><root>.*?</harmony>|<direction placement="below">'
-    r'<direction-type><words default-y="-90" font-size="10" font-style.*?</direction>'
-    r"(?:<backup><duration>\d+</duration></backup>)?)"
+_NUMERAL = (
+    r'<direction placement="below"><direction-type><words [^<]*</words></direction-type>'
+    r"<direction-type><other-direction[^>]*>chordpath numeral<.*?</direction>"
 )
+_FORWARD, _BACKUP = (rf"<{tag}><duration>\d+</duration></{tag}>" for tag in ("forward", "backup"))
 _DIVIDED = r"<attributes><divisions>\d+</divisions></attributes>"
+_CLOSING = f"(?=(?:{_DIVIDED}|{_BACKUP}(?>{_NUMERAL}))*</measure)"
+_OURS = (
+    r'<harmony placement="above"><root>.*?</harmony>'
+    f"|{_FORWARD}(?>{_NUMERAL}){_BACKUP}|{_BACKUP}(?>{_NUMERAL}){_CLOSING}|{_NUMERAL}"
+)
 _INSERTED = re.compile(f"{_DIVIDED}(?>{_OURS}){_DIVIDED}|{_OURS}")
 
 

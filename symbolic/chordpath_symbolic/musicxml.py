@@ -45,8 +45,12 @@ def parts_table(root: Element, parts: list[Part]) -> NoteTable:
         tempos=[tempo for part in reversed(parts) for tempo in part.tempos],
         # Horns and trumpets are often written with no key signature, so prefer a part in C.
         keys=min(keyed, key=lambda part: part.fifths != 0, default=Part()).keys,
-        title=root.findtext("work/work-title") or root.findtext("movement-title") or "",
+        title=title_of(root),
     )
+
+
+def title_of(root: Element) -> str:
+    return root.findtext("work/work-title") or root.findtext("movement-title") or ""
 
 
 def _measures_by_part(root: Element) -> Iterator[tuple[str | None, list[tuple[Element, str]]]]:

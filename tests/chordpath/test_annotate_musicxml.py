@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from lxml import etree
-from music21 import common
 
 import chordpath
 from chordpath.cli import cli
@@ -14,9 +13,9 @@ from chordpath_core.chord import Chord
 from chordpath_core.quality import _QUALITIES
 from chordpath_symbolic.musicxml import read_parts
 from chordpath_symbolic.musicxml_file import parse_score, score_bytes
-from chordpath_symbolic.read import SUFFIXES, read_notes
+from chordpath_symbolic.read import read_notes
 from chordpath_symbolic.writeback.changes import chord_changes, notated_changes
-from chordpath_symbolic.writeback.musicxml import _printed
+from chordpath_symbolic.writeback.numeral_words import printed
 from written_music import (
     B_FLAT,
     attributes,
@@ -42,6 +41,11 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 CADENCE = [(0, "C"), (4, "F"), (8, "G"), (12, "C")]
 # A pickup, changes inside held notes and off their divisions, and a change of divisions.
 AWKWARD = [(0, "G7"), (1, "C"), (2.5, "Am/C"), (4, "Bb7"), (16 / 3, "F#dim7"), (7, "C")]
+
+
+# In a file from Finale, music21 takes each <forward> for a rest.
+FINALE = "<identification><encoding><software>Finale</software></encoding></identification>"
+either_program = pytest.mark.parametrize("head", ["", FINALE], ids=["any program", "Finale"])
 
 
 def awkward_score(**options):
@@ -94,11 +98,9 @@ def test_the_analysis_is_written_and_nothing_else_changes(annotated):
     assert without_insertions(xml.decode()).encode() == cadence_score()
 
 
-@pytest.mark.parametrize("software", ["MuseScore", "Finale"])
-def test_symbols_and_numerals_land_at_awkward_places(annotated, software):
-    original = awkward_score(
-        head=f"<identification><encoding><software>{software}</software></encoding></identification>"
-    )
+@either_program
+def test_symbols_and_numerals_land_at_awkward_places(annotated, head):
+    original = awkward_score(head=head)
     xml = annotated(original, AWKWARD, roman=True)
     music = parsed(xml)
     assert symbols(music.parts[0]) == expected(*AWKWARD)
@@ -111,8 +113,9 @@ def test_symbols_and_numerals_land_at_awkward_places(annotated, software):
 
 
 def test_numerals_are_printed_with_their_signs():
-    texts = ["bb: viio7", "b: bVI", "f#: V7[no3]/#iv", "bII"]
-    assert [_printed(text) for text in texts] == ["b♭: vii°7", "b: ♭VI", "f♯: V7[no3]/♯iv", "♭II"]
+    texts = ["bb: viio7", "b: bVI64", "f#: V7[no3]/#iv", "bII6[add11]"]
+    wanted = ["b♭: vii°⁷", "b: ♭VI⁶₄", "f♯: V⁷[no3]/♯iv", "♭II⁶[add11]"]
+    assert [printed(text) for text in texts] == wanted
 
 
 def test_music21_reads_back_every_quality_and_inversion(annotated):
@@ -171,9 +174,11 @@ def test_the_users_symbols_stay_unless_replaced(annotated):
     assert symbols(parsed(annotated(original, changes, replace=True))) == expected(*changes)
 
 
-def test_annotating_twice_doubles_nothing_and_spares_the_users_words(annotated):
+@either_program
+def test_annotating_twice_doubles_nothing_and_spares_the_users_words(annotated, head):
     words = direction("<words>IV</words>").encode()
-    once = annotated(awkward_score().replace(b"<note>", words + b"<note>", 1), AWKWARD, roman=True)
+    original = awkward_score(head=head).replace(b"<note>", words + b"<note>", 1)
+    once = annotated(original, AWKWARD, roman=True)
     assert annotated(once, AWKWARD, roman=True) == once
     assert annotated.counts == (0, len(AWKWARD))
     assert annotated(once, AWKWARD, roman=True, replace=True) == once
@@ -262,8 +267,9 @@ def test_the_command_reports_and_refuses(tmp_path, monkeypatch):
     assert not list(tmp_path.glob("c.*"))
 
 
-def test_musescore_keeps_the_positions(annotated, program, tmp_path):
-    annotated(awkward_score(), AWKWARD, roman=True)
+@either_program
+def test_musescore_keeps_the_positions(annotated, program, tmp_path, head):
+    annotated(awkward_score(head=head), AWKWARD, roman=True)
     environment = {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path)}
     command = [program("mscore3"), "out.xml", "-o", "out.mscx"]
     subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
@@ -320,20 +326,3 @@ def test_every_when_in_rome_score(data, tmp_path):
     assert len(paths) > 700
     for path in paths:
         _check_score(path, tmp_path / "out.mxl")
-
-
-@pytest.mark.sweep
-def test_the_music21_corpus(tmp_path):
-    """Every MusicXML file, and a sample of the kern and ABC, which music21 parses slowly."""
-    paths = sorted(p for p in common.getCorpusFilePath().rglob("*") if p.suffix in SUFFIXES)
-    slow = [p for p in paths if p.suffix in (".abc", ".krn")]
-    sample = [p for p in slow if p.stat().st_size < 20_000][::40]
-    for path in [*(p for p in paths if p not in slow), *sample]:
-        table = read_notes(path)
-        counts = chordpath.annotate(path, tmp_path / "out.xml", roman=True)
-        again = read_notes(tmp_path / "out.xml")
-        assert sum(counts) or not any(s.chord for s in chordpath.analyze(path).segments), path
-        if path in sample:
-            assert set(again.notes["pitch"]) == set(table.notes["pitch"]), path
-        else:
-            assert spans(again) == spans(table), path

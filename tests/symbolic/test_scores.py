@@ -15,7 +15,19 @@ from chordpath_symbolic.musicxml import read_musicxml
 from chordpath_symbolic.musicxml_file import score_bytes
 from chordpath_symbolic.read import read_notes
 from chordpath_symbolic.writeback.xml_text import compressed
-from written_music import B_FLAT, attributes, backup, cadence_events, cadence_score, direction, midi, notes, parsed, score, spans
+from written_music import (
+    B_FLAT,
+    attributes,
+    backup,
+    cadence_events,
+    cadence_score,
+    direction,
+    midi,
+    notes,
+    parsed,
+    score,
+    spans,
+)
 from written_music import harmony as symbol
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -40,7 +52,12 @@ def test_chords_voices_ties_and_a_change_of_divisions(read):
 
 
 def test_a_pickup_and_a_split_bar(read):
-    measures = [attributes(1, "3/4") + notes("G4", 1), notes("C4", 3), notes("C4", 2), notes("G4", 1)]
+    measures = [
+        attributes(1, "3/4") + notes("G4", 1),
+        notes("C4", 3),
+        notes("C4", 2),
+        notes("G4", 1),
+    ]
     bars = read(score(measures, first_bar=0)).timeline.bars
     numbers, beats = bars.locate([0, 1, 4, 6])
     assert (numbers.tolist(), beats.tolist()) == ([0, 1, 2, 3], [3, 1, 1, 3])
@@ -62,8 +79,17 @@ def test_what_is_not_a_sounding_note(read):
         "<note><unpitched><display-step>C</display-step><display-octave>5</display-octave>"
         "</unpitched><duration>1</duration></note>"
     )
-    grace = "<note><grace/><pitch><step>D</step><octave>4</octave></pitch><type>eighth</type></note>"
-    melody = attributes() + symbol("F") + grace + drum + notes("B4", 1, "<notehead>slash</notehead>") + notes("C4", 2)
+    grace = (
+        "<note><grace/><pitch><step>D</step><octave>4</octave></pitch><type>eighth</type></note>"
+    )
+    melody = (
+        attributes()
+        + symbol("F")
+        + grace
+        + drum
+        + notes("B4", 1, "<notehead>slash</notehead>")
+        + notes("C4", 2)
+    )
     kit = attributes(more="<clef><sign>percussion</sign></clef>") + notes("F4", 4)
     assert spans(read(score([melody], [kit]))) == [(2, 4, 60)]
 
@@ -81,13 +107,18 @@ def test_tablature_counts_unless_it_repeats_a_staff(read, tablature, pitches):
 
 def test_tempo_marks(read):
     dotted = "<metronome><beat-unit>quarter</beat-unit><beat-unit-dot/><per-minute>40</per-minute></metronome>"
-    measures = [attributes() + direction(dotted) + notes("C4", 4), '<sound tempo="240"/>' + notes("C4", 4)]
+    measures = [
+        attributes() + direction(dotted) + notes("C4", 4),
+        '<sound tempo="240"/>' + notes("C4", 4),
+    ]
     assert read(score(measures)).timeline.to_seconds([4, 8]).tolist() == [4, 5]
 
 
 def test_the_pedal_changes_only_releases(read):
     down, up = (direction(f'<pedal type="{kind}" line="yes"/>') for kind in ("start", "stop"))
-    measure = attributes() + down + notes("C3", 1) + notes("G3", 1) + notes("C3", 1) + up + notes("D3", 1)
+    measure = (
+        attributes() + down + notes("C3", 1) + notes("G3", 1) + notes("C3", 1) + up + notes("D3", 1)
+    )
     table = read(score([measure]))
     assert table.notes["offset"].tolist() == [1, 2, 3, 4]
     assert table.notes["release"].tolist() == [2, 3, 3, 4]
@@ -152,8 +183,7 @@ def test_reading_files_imports_no_heavy_library(tmp_path):
     (tmp_path / "a.mid").write_bytes(midi(*cadence_events()))
     (tmp_path / "a.xml").write_bytes(cadence_score())
     script = (
-        "import sys; from chordpath_symbolic.musicxml_file import score_bytes
-from chordpath_symbolic.read import read_notes\n"
+        "import sys; from chordpath_symbolic.read import read_notes\n"
         "for name in 'a.mid', 'a.xml':\n"
         "    read_notes(name); print(*sorted({'lxml', 'mido', 'music21'} & set(sys.modules)))"
     )

@@ -70,6 +70,16 @@ def notated_changes(analysis: Analysis, table: NoteTable) -> list[Change]:
     return changes[named[0] : named[-1] + 1] if named else []
 
 
+def changes_within(changes: Sequence[Change], start: float, end: float) -> list[Change]:
+    """Those of one piece of an opus, which states its opening chord afresh."""
+    first, stop = (
+        bisect_right(changes, at, key=lambda change: change.quarters)
+        for at in (start + TOLERANCE_QUARTERS, end - TOLERANCE_QUARTERS)
+    )
+    opening = [replace(changes[first - 1], quarters=start)] if first else []
+    return [change for change in opening if change.chord] + list(changes[first:stop])
+
+
 def chord_changes(changes: Iterable[Change]) -> list[Change]:
     """Without those where only the key or the numeral changes."""
     distinct: list[Change] = []

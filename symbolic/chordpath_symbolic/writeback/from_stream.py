@@ -1,51 +1,56 @@
-"""MusicXML for music that only music21 reads, to be annotated like any other score."""
+"""MusicXML for music that only music21 reads, annotated like any other score."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import replace as replaced
 
 import numpy as np
-from music21 import stream
 from music21.musicxml.m21ToXml import GeneralObjectExporter
 
-from chordpath_core.errors import ChordpathError
+from chordpath_core.arrays import Floats
 from chordpath_symbolic.music21_files import through_music21
 from chordpath_symbolic.notes import NoteTable
-from chordpath_symbolic.streams import Stream, pieces
-from chordpath_symbolic.writeback.changes import Change
+from chordpath_symbolic.streams import Stream, pieces, read_stream
+from chordpath_symbolic.writeback.changes import Change, Written, changes_within
+from chordpath_symbolic.writeback.musicxml import Score, annotate_score
+from chordpath_symbolic.writeback.tunebook import joined
+
+_SAME_QUARTERS = 1e-4  # music21 writes lengths in 10,080ths of a quarter
 
 
-def stream_xml(music: Stream) -> bytes:
-    """One score; the pieces of an opus follow one another in it."""
-    with through_music21("write it as MusicXML"):
-        return GeneralObjectExporter(_joined(music)).parse()
+def annotate_export(
+    music: Stream, changes: Sequence[Change], *, roman: bool, replace: bool
+) -> Written:
+    """One score, in which the pieces of an opus follow one another."""
+    written = []
+    # Piece by piece, because music21's export is quadratic in the number of bars.
+    for piece, start, end in pieces(music):
+        with through_music21("write it as MusicXML"):
+            score = Score.read(GeneralObjectExporter(piece).parse())
+        own = [
+            replaced(c, quarters=c.quarters - start) for c in changes_within(changes, start, end)
+        ]
+        moved = _moved(own, read_stream(piece), score.table())
+        written.append(annotate_score(score, moved, roman=roman, replace=replace))
+    if len(written) == 1:
+        return written[0]
+    return Written(
+        joined([piece.music for piece in written]),
+        added=sum(piece.added for piece in written),
+        kept=sum(piece.kept for piece in written),
+    )
 
 
-def moved_changes(changes: Sequence[Change], old: NoteTable, new: NoteTable) -> list[Change]:
+def _moved(changes: Sequence[Change], old: NoteTable, new: NoteTable) -> list[Change]:
     """The changes beside the same notes in the export, where music21 has padded short bars."""
-    before, after = (np.unique(np.round(table.notes["onset"], 6)) for table in (old, new))
+    before, after = (_onsets(table) for table in (old, new))
     if len(before) != len(after) or not len(before):
         return list(changes)
     times = np.array([change.quarters for change in changes])
-    latest = np.maximum(np.searchsorted(before, times + 1e-5) - 1, 0)
-    moved = times + np.round(after - before, 5)[latest]
-    return [replace(c, quarters=at) for c, at in zip(changes, moved.tolist(), strict=True)]
+    latest = np.maximum(np.searchsorted(before, times + _SAME_QUARTERS) - 1, 0)
+    moved = times + (after - before)[latest]
+    return [replaced(c, quarters=at) for c, at in zip(changes, moved.tolist(), strict=True)]
 
 
-def _joined(music: Stream) -> Stream:
-    tunes = list(pieces(music))
-    if len(tunes) == 1:
-        return tunes[0][0]
-    staves: list[list[Stream]] = [
-        [*tune.getElementsByClass(stream.Part)] or [tune] for tune, _, _ in tunes
-    ]
-    if len({len(parts) for parts in staves}) > 1:
-        raise ChordpathError("its pieces differ in their number of parts; annotate each alone")
-    score = stream.Score()
-    for same_staff in zip(*staves, strict=True):
-        joined = stream.Part()  # type: ignore[no-untyped-call]
-        for part, (_, start, _) in zip(same_staff, tunes, strict=True):
-            measured = part if part.hasMeasures() else part.makeNotation()
-            for element in measured.getElementsByClass(["Measure", "Spanner"]):
-                joined.insert(start + measured.elementOffset(element), element)
-        score.insert(0, joined)
-    return score
+def _onsets(table: NoteTable) -> Floats:
+    onsets: Floats = table.notes["onset"]
+    return onsets[np.diff(onsets, prepend=-1) > _SAME_QUARTERS]

@@ -1,16 +1,14 @@
 """Chord symbols and Roman numerals, inserted into a MusicXML score."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
-from html import escape
 
 from chordpath_symbolic.musicxml import parts_table, read_parts
 from chordpath_symbolic.musicxml_file import Element, parse_score, score_bytes
-from chordpath_symbolic.musicxml_part import Mark, Part, Spot
+from chordpath_symbolic.musicxml_part import Mark, Measure, Part, Spot
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 from chordpath_symbolic.writeback import xml_text
@@ -23,14 +21,10 @@ from chordpath_symbolic.writeback.changes import (
     numeral_texts,
 )
 from chordpath_symbolic.writeback.harmony import as_written, harmony_content
+from chordpath_symbolic.writeback.numeral_words import is_numeral, words_content
 
-# Numerals are plain words, because music21 raises on <function> and MuseScore 3 lacks <numeral>.
-# This unprinted mark tells them from the user's words.
-_SIGNATURE = "chordpath numeral"
-_NUMERAL_STYLE = 'default-y="-90" font-size="10" font-style="normal"'  # clear of most stems
-_SIGNS = re.compile(r"#|(?<=[iv])o|(?<!^)b|^b(?![b#]*:)")  # but not the name of B minor
-_PRINTED_SIGNS = {"#": "♯", "o": "°", "b": "♭"}
 _FINEST_SPLIT = 1000  # of a division; finer than any tuplet
+_AFTER_THE_NOTES = "following-sibling::*[self::backup or self::attributes/divisions]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +47,7 @@ class Score:
 
 @dataclass(frozen=True)
 class _Place:
+    measure: Measure
     spot: Spot
     later: float  # quarters after the spot
     staff: int | None  # named only in a part of several staves
@@ -65,7 +60,7 @@ def annotate_score(
     """The score's XML with symbols above the top staff, and numerals below the bottom one."""
     marks = [mark for part in score.parts for mark in part.marks]
     old_symbols = [mark for mark in marks if _is_symbol(mark.element)]
-    old_numerals = [mark for mark in marks if _is_numeral(mark.element)] if roman else []
+    old_numerals = [mark for mark in marks if is_numeral(mark.element)] if roman else []
     removed: set[Element] = set()
     if replace:
         removed = {e for mark in old_symbols + old_numerals for e in _with_brackets(mark.element)}
@@ -74,6 +69,7 @@ def annotate_score(
     bar_starts = [measure.bar.start for measure in longest]
 
     before: defaultdict[Element, str] = defaultdict(str)
+    at_the_end: defaultdict[Element, str] = defaultdict(str)
     symbols = in_free_bars(chord_changes(changes), _times(old_symbols, bar_starts), bar_starts)
     placed = list(_places(score.parts, symbols, removed, top=True))
     for change, place in placed:
@@ -85,20 +81,19 @@ def annotate_score(
         )
         below = list(_places(score.parts, numerals, removed, top=False))
         texts = numeral_texts((change for change, _ in below))
-        for text, (_, place) in zip(texts, below, strict=True):
-            before[place.spot.element] += _bracketed("direction", "below", _words(text), place)
-    xml = xml_text.edited(score.xml, score.root, before, removed)
+        reached: dict[Element, float] = {}
+        for text, (_, place) in reversed(list(zip(texts, below, strict=True))):
+            content, spot = words_content(text), place.spot.element
+            if closing := _stepping_back(content, place, reached, removed):
+                at_the_end[place.measure.element] += closing
+            else:
+                before[spot] = _bracketed("direction", "below", content, place) + before[spot]
+    xml = xml_text.edited(score.xml, score.root, before, at_the_end, removed)
     return Written(xml, added=len(placed), kept=len(old_symbols))
 
 
 def _is_symbol(element: Element) -> bool:
-    return element.tag == "harmony" and not _is_numeral(element)
-
-
-def _is_numeral(element: Element) -> bool:
-    if element.tag == "harmony":
-        return element.find("function") is not None or element.find("numeral") is not None
-    return element.findtext("direction-type/other-direction") == _SIGNATURE
+    return element.tag == "harmony" and not is_numeral(element)
 
 
 def _times(marks: list[Mark], bar_starts: list[float]) -> Iterator[float]:
@@ -110,8 +105,14 @@ def _times(marks: list[Mark], bar_starts: list[float]) -> Iterator[float]:
 
 
 def _with_brackets(element: Element) -> list[Element]:
-    """An element, and the pairs of neighbours that `_bracketed` put around it."""
+    """An element, and the neighbours that `_bracketed` or `_stepping_back` gave it."""
     group = [element]
+    closing = all(
+        e.tag in ("backup", "attributes") or is_numeral(e) for e in element.itersiblings()
+    )
+    previous = element.getprevious()
+    if element.tag == "direction" and closing and previous is not None and previous.tag == "backup":
+        group.insert(0, previous)
     while (first := group[0].getprevious()) is not None and (
         last := group[-1].getnext()
     ) is not None:
@@ -150,7 +151,7 @@ def _places(
             if started and within < measure.bar.length - TOLERANCE_QUARTERS:
                 spot = spots[started - 1]
                 named = staff if part.staff_count > 1 else None
-                yield change, _Place(spot, max(within - spot.start, 0), named, part.finale)
+                yield change, _Place(measure, spot, max(within - spot.start, 0), named, part.finale)
                 break
 
 
@@ -159,37 +160,55 @@ def _by_time(spots: Iterable[Spot], staff: int) -> list[Spot]:
     return sorted(spots, key=lambda spot: (round(spot.start, 6), spot.staff == staff))
 
 
-def _printed(text: str) -> str:
-    return _SIGNS.sub(lambda sign: _PRINTED_SIGNS[sign[0]], text)
-
-
-def _words(text: str) -> str:
-    return (
-        f"<direction-type><words {_NUMERAL_STYLE}>{escape(_printed(text))}</words></direction-type>"
-        '<direction-type><other-direction print-object="no">'
-        f"{_SIGNATURE}</other-direction></direction-type>"
-    )
-
-
 def _bracketed(tag: str, placement: str, content: str, place: _Place) -> str:
     """An element at its place, in the way that both music21 and MuseScore 3 understand."""
     divisions = place.spot.divisions
-    offset = Fraction(place.later * divisions).limit_denominator(_FINEST_SPLIT)
-    # MuseScore ignores a direction's offset, so step there and back. Not in a file from Finale,
-    # though: there music21 takes each <forward> for a rest.
+    offset = _in_divisions(place.later, divisions)
+    # MuseScore 3 ignores a direction's offset, so step there and back, where that is harmless.
     step = offset and tag == "direction" and not place.finale
     if offset and not step:
         content += f"<offset>{offset.numerator}</offset>"
-    if place.staff:
-        content += f"<staff>{place.staff}</staff>"
-    xml = f'<{tag} placement="{placement}">{content}</{tag}>'
+    xml = _element(tag, placement, content, place)
     if step:
         duration = f"<duration>{offset.numerator}</duration>"
         xml = f"<forward>{duration}</forward>{xml}<backup>{duration}</backup>"
-    if offset.denominator > 1:  # MuseScore would move it to the first beat: divide more finely
-        xml = _divisions(divisions * offset.denominator) + xml + _divisions(divisions)
-    return xml
+    return _divided(xml, divisions, offset.denominator)
 
 
-def _divisions(count: float) -> str:
-    return f"<attributes><divisions>{count:.15g}</divisions></attributes>"
+def _stepping_back(
+    content: str, place: _Place, reached: dict[Element, float], removed: Set[Element]
+) -> str:
+    """A direction that backs up from the end of its bar, or from the time last `reached` so.
+
+    This is the way into a held note in a file from Finale, where music21 takes each <forward>
+    for a rest. Empty where it is not needed or not possible.
+    """
+    bar, last = place.measure.element, place.measure.spots[-1]
+    if not place.finale or place.later < TOLERANCE_QUARTERS or bar.tag != "measure":
+        return ""
+    target = place.spot.start + place.later
+    steps = _in_divisions(reached.get(bar, last.start + last.length) - target, last.divisions)
+    if steps <= 0 or set(last.element.xpath(_AFTER_THE_NOTES)) - removed:
+        return ""
+    reached[bar] = target
+    backup = f"<backup><duration>{steps.numerator}</duration></backup>"
+    xml = backup + _element("direction", "below", content, place)
+    return _divided(xml, last.divisions, steps.denominator)
+
+
+def _element(tag: str, placement: str, content: str, place: _Place) -> str:
+    staff = f"<staff>{place.staff}</staff>" if place.staff else ""
+    return f'<{tag} placement="{placement}">{content}{staff}</{tag}>'
+
+
+def _in_divisions(quarters: float, divisions: float) -> Fraction:
+    return Fraction(quarters * divisions).limit_denominator(_FINEST_SPLIT)
+
+
+def _divided(xml: str, divisions: float, split: int) -> str:
+    """Under finer divisions, if need be: MuseScore moves a fractional time to the first beat."""
+    finer, again = (
+        f"<attributes><divisions>{count:.15g}</divisions></attributes>"
+        for count in (divisions * split, divisions)
+    )
+    return finer + xml + again if split > 1 else xml

@@ -15,6 +15,7 @@ from chordpath_symbolic.score import TOLERANCE_QUARTERS
 from chordpath_symbolic.streams import StreamStaff, piece_bars, pieces, read_staves, walk
 from chordpath_symbolic.writeback.changes import (
     Change,
+    changes_within,
     chord_changes,
     in_free_bars,
     numeral_changes,
@@ -30,18 +31,10 @@ def annotate_stream(
 ) -> AnyStream:
     """A copy with symbols in its top staff and numerals in its bottom one, piece by piece."""
     music = deepcopy(music)
-    times = [change.quarters for change in changes]
     for piece, start, end in list(pieces(music)):
         staves = read_staves(piece, start)
         bar_starts = [bar.start for bar in piece_bars(staves, start, end)]
-        first, stop = (
-            bisect_right(times, at + TOLERANCE_QUARTERS)
-            for at in (start, end - 2 * TOLERANCE_QUARTERS)
-        )
-        own = list(changes[first:stop])
-        if first and (held := changes[first - 1]).chord:  # each piece states its opening chord
-            own.insert(0, Change(start, held.chord, held.key, held.roman))
-
+        own = changes_within(changes, start, end)
         taken = _existing(piece, start, harmony.ChordSymbol, replace)
         free = in_free_bars(chord_changes(own), taken, bar_starts)
         for change, staff, container, offset in _places(staves, free):

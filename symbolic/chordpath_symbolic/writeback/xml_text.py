@@ -11,10 +11,10 @@ from chordpath_symbolic import musicxml_file
 from chordpath_symbolic.musicxml_file import Element
 from chordpath_symbolic.writeback.changes import spliced
 
-_TAGS = ("note", "forward", "backup", "attributes", "harmony", "direction")
+_TAGS = ("note", "forward", "backup", "attributes", "harmony", "direction", "measure")
 _MARKUP = re.compile(
     r"<(?:!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>"  # what may hold text that looks like a tag
-    rf"|({'|'.join(_TAGS)})(?=[\s/>])|(/)(?:{'|'.join(_TAGS[1:])})\s*>)",
+    rf"|({'|'.join(_TAGS)})(?=[\s/>])|/({'|'.join(_TAGS[1:])})\s*>)",
     re.DOTALL,
 )
 _EMPTY_ELEMENT = re.compile(r"<[^>]*/>")
@@ -22,29 +22,34 @@ _MEDIA_TYPE = "application/vnd.recordare.musicxml"
 
 
 def edited(
-    xml: bytes, root: Element, before: Mapping[Element, str], removed: Iterable[Element]
+    xml: bytes,
+    root: Element,
+    before: Mapping[Element, str],
+    at_the_end: Mapping[Element, str],
+    removed: Iterable[Element],
 ) -> bytes:
-    """The document with text put in front of some elements and others cut out."""
+    """The document with text put in front of some elements, last inside others, and some cut out."""
     codec = _wide_codec(xml) or "latin-1"  # which gives back any other encoding byte for byte
     text = xml.decode(codec, "surrogatepass")
     starts: list[int] = []
-    stops: dict[int, int] = {}
+    latest: dict[str, int] = {}  # none of these elements holds another of its own kind
+    end_tags: dict[int, tuple[int, int]] = {}
     for match in _MARKUP.finditer(text):
         if match[1]:
-            starts.append(match.start())
-        elif match[2] and starts:
-            stops[starts[-1]] = match.end()
+            starts.append(start := match.start())
+            latest[match[1]] = start
+        elif match[2] in latest:
+            end_tags[latest[match[2]]] = match.span()
     elements = list(root.iter(*_TAGS))
     if len(elements) != len(starts):
         raise ChordpathError("its encoding or its XML entities leave no safe place for symbols")
     places = dict(zip(elements, starts, strict=True))
-    edits = [
-        (places[element], places[element], new.encode("ascii", "xmlcharrefreplace").decode())
-        for element, new in before.items()
-    ]
+    insertions = [(places[element], new) for element, new in before.items()]
+    insertions += [(end_tags[places[element]][0], new) for element, new in at_the_end.items()]
+    edits = [(at, at, new.encode("ascii", "xmlcharrefreplace").decode()) for at, new in insertions]
     for start in (places[element] for element in removed):
         empty = _EMPTY_ELEMENT.match(text, start)
-        edits.append((start, empty.end() if empty else stops.get(start, start), ""))
+        edits.append((start, empty.end() if empty else end_tags.get(start, (0, start))[1], ""))
     return spliced(text, edits).encode(codec, "surrogatepass")
 
 
