@@ -1,0 +1,53 @@
+"""`chordpath chart`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chordpath.cli import showing
+from chordpath.views import BARS_PER_LINE, CHART_SUFFIXES
+
+
+@click.command("chart", short_help="Print a chart to play from.")
+@click.argument("source", metavar="INPUT")
+@click.option("-o", "--output", metavar="FILE", help="A .txt, .cho (ChordPro) or .html file.")
+@click.option(
+    "-f",
+    "--format",
+    type=click.Choice(list(CHART_SUFFIXES)),
+    help="What to write; by default, as the extension says, or text.",
+)
+@click.option("--roman", "--numerals", is_flag=True, help="Add Roman numerals under the chords.")
+@click.option(
+    "--bars-per-line",
+    type=click.IntRange(min=1),
+    default=BARS_PER_LINE,
+    metavar="N",
+    help=f"{BARS_PER_LINE} by default.",
+)
+@showing.shared_options
+def command(source: str, output: str | None, format: str | None, **choices: Any) -> None:
+    """Print the key, tempo and metre of INPUT, and then its chords in bars.
+
+    A dot is a beat on which the chord carries on, and ~ joins chords that share a beat. Music
+    with no steady beat gets times instead of bars.
+    """
+    from chordpath_core.files import write_whole
+
+    output = None if output == "-" else output
+    format = format or (_format(output) if output else "text")
+    layout = {name: choices.pop(name) for name in ("transpose", "capo", "roman", "bars_per_line")}
+    piece = showing.load(source, **choices)
+    text = piece.shown.chart(format, **layout)
+    if output:
+        write_whole(output, text, inputs=piece.inputs)
+    else:  # ChordPro and HTML are UTF-8, whatever the terminal's encoding
+        click.echo(text if format == "text" else text.encode(), nl=False)
+
+
+def _format(output: str) -> str:
+    for format, suffixes in CHART_SUFFIXES.items():
+        if Path(output).suffix.lower() in suffixes:
+            return format
+    raise click.UsageError(f"{output}: use .txt, .cho or .html, or choose a format with -f.")

@@ -1,0 +1,90 @@
+"""`chordpath view`."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from chordpath.cli import showing
+from chordpath.views import PAGE_SUFFIXES, PANELS, PICTURE_SUFFIXES
+from chordpath_core.errors import naming
+from chordpath_core.files import write_whole
+
+_FOR_PAGES, _FOR_PICTURES = ("transpose", "capo", "no_music"), ("panel", "start", "end")
+_TIME = re.compile(r"(\d{1,6}:){0,2}\d{1,9}(\.\d*)?|\.\d+")
+
+
+def _seconds(ctx: click.Context, option: click.Parameter, value: str | None) -> float | None:
+    if value is None:
+        return None
+    if not _TIME.fullmatch(value):
+        raise click.BadParameter(f"{value!r} is not a time such as 90 or 1:30")
+    return sum(float(part) * 60.0**place for place, part in enumerate(value.split(":")[::-1]))
+
+
+@click.command("view", short_help="Make a page to check by ear, or a picture.")
+@click.argument("source", metavar="INPUT")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    required=True,
+    help="A page (.html) or a picture (.png, .svg or .pdf).",
+)
+@click.option("--reference", metavar="FILE.lab", help="Mark hits and misses against these labels.")
+@click.option("--no-music", is_flag=True, help="Leave the music out of the page, as for sharing.")
+@click.option(
+    "--panel",
+    type=click.Choice(PANELS),
+    multiple=True,
+    help="Draw only this. Repeat it for several.",
+)
+@click.option("--start", metavar="TIME", default="0", callback=_seconds, help="Draw from here.")
+@click.option("--end", metavar="TIME", callback=_seconds, help="Draw up to here: 90, or 1:30.")
+@showing.shared_options
+@click.pass_context
+def command(
+    ctx: click.Context, /, source: str, output: str, reference: str | None, **choices: Any
+) -> None:
+    """Show the chords of INPUT as a page that plays, or as a picture.
+
+    The page is one file that needs no network. It follows the music with a timeline and a chart,
+    and gives each chord's confidence and runners-up. A picture shows the chroma or the notes, the
+    decoder's scores and path, and the transitions.
+    """
+    suffix = Path(output).suffix.lower()
+    if suffix not in PAGE_SUFFIXES + PICTURE_SUFFIXES:
+        raise click.UsageError(f"{output}: the output must end in .html, .png, .svg or .pdf.")
+    is_page = suffix in PAGE_SUFFIXES
+    for name in _FOR_PICTURES if is_page else _FOR_PAGES:
+        if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
+            other = "a picture" if is_page else "a page"
+            raise click.UsageError(f"--{name.replace('_', '-')} is only for {other}.")
+    transpose, capo, no_music, panels, start, end = map(choices.pop, _FOR_PAGES + _FOR_PICTURES)
+    if end is not None and end <= start:
+        raise click.UsageError("--end must be later than --start.")
+
+    piece, time = showing.load(source, **choices), choices["time"]
+    data: str | bytes
+    with naming(source):
+        if is_page:
+            from chordpath.views.page import page
+
+            data = page(piece.shown, reference, time, transpose, capo, with_music=not no_music)
+        else:
+            from chordpath.views.picture import picture
+
+            model = piece.analyzer.model
+            data = picture(
+                replace(piece.shown, trace=piece.decoded.trace),
+                panels,
+                start=start,
+                end=end,
+                reference=reference,
+                time=time,
+                transitions=piece.analyzer.transitions or (model.transitions if model else None),
+            ).encoded(suffix[1:])
+    write_whole(output, data, inputs=[*piece.inputs, *filter(None, [reference])])

@@ -1,0 +1,86 @@
+"""The chords as a player reads them: moved to another key, and fingered above a capo."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from numbers import Integral
+from typing import Literal
+
+from chordpath.views import HIGHEST_CAPO
+from chordpath_core.analysis import Analysis
+from chordpath_core.chord import Chord
+from chordpath_core.errors import ChordpathError
+from chordpath_core.key import Key
+from chordpath_core.pitch import PitchName
+from chordpath_core.quality import semitones
+
+Capo = int | Literal["auto"]
+
+# The roots on which a guitar in standard tuning needs no barre, by the chord's third in semitones.
+_OPEN_ROOTS = {4: {0, 2, 4, 7, 9}, 3: {2, 4, 9}}  # C, D, E, G and A; Dm, Em and Am
+_HIGHEST_CHOSEN_CAPO = 7  # above this the frets are cramped
+_FRET_COST = 0.02  # the share of the piece that must become open to be worth one more fret
+
+
+@dataclass(frozen=True)
+class Transposition:
+    """`semitones` changes the sound. `capo` does not: it lowers the shapes that make it."""
+
+    semitones: int = 0
+    capo: int = 0
+
+    def key(self, key: Key | None) -> Key | None:
+        """The key of the written chords."""
+        return _moved(key, self.semitones - self.capo)
+
+    def sounding_key(self, key: Key | None) -> Key | None:
+        return _moved(key, self.semitones)
+
+    def chord(self, chord: Chord, key: Key | None) -> Chord:
+        """The chord to write for one that was found in `key`."""
+        return _written(chord, self.semitones - self.capo, self.key(key))
+
+
+def transposition(analysis: Analysis, semitones: int = 0, capo: Capo = 0) -> Transposition:
+    """Checks the user's choices, and finds the fret for "auto"."""
+    if not isinstance(semitones, Integral):
+        raise ChordpathError(f"transpose is {semitones!r}; it must be a whole number of semitones")
+    if capo == "auto":
+        return Transposition(semitones, _easiest_capo(analysis, semitones))
+    if not isinstance(capo, Integral) or not 0 <= capo <= HIGHEST_CAPO:
+        raise ChordpathError(f"capo is {capo!r}; it must be 0 to {HIGHEST_CAPO}, or 'auto'")
+    return Transposition(semitones, capo)
+
+
+def _easiest_capo(analysis: Analysis, shift: int) -> int:
+    """The fret that leaves the most time on open chords."""
+    milliseconds: Counter[tuple[int, int]] = Counter()
+    for segment in analysis.segments:
+        if root := segment.chord.root:
+            third = 3 if semitones(segment.chord.quality) & {3, 4} == {3} else 4
+            milliseconds[root.pitch_class + shift, third] += round(
+                1000 * (segment.end - segment.start)
+            )
+
+    def ease(fret: int) -> float:
+        is_open = (
+            time * ((root - fret) % 12 in _OPEN_ROOTS[third])
+            for (root, third), time in milliseconds.items()
+        )
+        return sum(is_open) - _FRET_COST * fret * milliseconds.total()
+
+    return max(range(_HIGHEST_CHOSEN_CAPO + 1), key=ease)
+
+
+def _moved(key: Key | None, shift: int) -> Key | None:
+    return key.transposed(shift) if key and shift % 12 else key  # a score's C sharp major stays
+
+
+@lru_cache(maxsize=4096)
+def _written(chord: Chord, shift: int, key: Key | None) -> Chord:
+    chord = chord.transposed(shift) if shift % 12 else chord
+    chord = key.spell(chord) if key else chord
+    if chord.root and chord.bass and abs(chord.bass.alter) > 1:  # Cdim7/A, not Cdim7/Bbb
+        bass = PitchName(chord.bass.fifths + (12 if chord.bass.alter < 0 else -12))
+        return replace(chord, bass_degree=bass.degree_over(chord.root))
+    return chord
