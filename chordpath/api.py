@@ -1,6 +1,7 @@
 """`analyze`: any input to an Analysis, through the one front end that it needs."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -32,6 +33,7 @@ def analyze(
     vocabulary: VocabularySource | None = None,
     transitions: PathName | None = None,
     chroma_from: Literal["A", "C"] | None = None,
+    chroma_settings: Mapping[str, float] | None = None,
 ) -> Analysis:
     """The chords, keys and Roman numerals of a piece.
 
@@ -39,11 +41,16 @@ def analyze(
     Stream, a `mido.MidiFile` or `(samples, rate)`. `model` is a name or a file. `vocabulary` is
     "majmin", "sevenths", "full", a file or a list of chords. `transitions` is a CSV file that
     replaces the model's own. `chroma_from` is "A" or "C", the first of 12 unnamed chroma values.
+    `chroma_settings` changes how a recording's chroma is made, as in `{"local_tuning": True}`.
 
     Raises ChordpathError for input that cannot be used.
     """
     return analyzer(
-        model=model, vocabulary=vocabulary, transitions=transitions, chroma_from=chroma_from
+        model=model,
+        vocabulary=vocabulary,
+        transitions=transitions,
+        chroma_from=chroma_from,
+        chroma_settings=chroma_settings,
     )(source)
 
 
@@ -55,6 +62,7 @@ class Analyzer:
     vocabulary: Vocabulary | None
     transitions: TransitionMatrix | None
     chroma_from: Literal["A", "C"] | None
+    chroma_settings: Mapping[str, float]
 
     def __call__(self, source: Source) -> Analysis:
         if isinstance(source, str | os.PathLike):
@@ -80,10 +88,14 @@ class Analyzer:
 
     def _audio(self, source: Any) -> core.Analysis:
         from chordpath_plugin.analyze import analyze_audio
+        from chordpath_plugin.nnls import ChromaSettings
 
-        model, vocabulary = self._model("audio"), self.vocabulary
         return analyze_audio(
-            source, model=model, vocabulary=vocabulary, chroma_from=self.chroma_from
+            source,
+            model=self._model("audio"),
+            vocabulary=self.vocabulary,
+            settings=ChromaSettings.of(self.chroma_settings),
+            chroma_from=self.chroma_from,
         )
 
     def _model(self, default: Shipped) -> Model | None:
@@ -98,12 +110,14 @@ def analyzer(
     vocabulary: VocabularySource | None = None,
     transitions: PathName | None = None,
     chroma_from: Literal["A", "C"] | None = None,
+    chroma_settings: Mapping[str, float] | None = None,
 ) -> Analyzer:
     return Analyzer(
         None if model is None or model == "default" else load_model(model),
         None if vocabulary is None else load_vocabulary(vocabulary),
         None if transitions is None else read_transitions(transitions),
         chroma_from,
+        chroma_settings or {},
     )
 
 

@@ -17,7 +17,8 @@ _DIGEST_BYTES = 8
 def of_run(settings: Settings) -> str:
     """Stands for the options, the files that they name, and the program with its models."""
     digest = hashlib.blake2b(digest_size=_DIGEST_BYTES)
-    digest.update(repr((__version__, settings.chroma_from, settings.time)).encode())
+    choices = settings.chroma_from, settings.local_tuning, settings.time
+    digest.update(repr((__version__, choices)).encode())
     model = None if settings.model == "default" else settings.model
     for option in (model, settings.vocabulary, settings.transitions):
         is_file = option and Path(option).is_absolute()

@@ -26,6 +26,7 @@ class Settings:
     vocabulary: str | None = None
     transitions: str | None = None
     chroma_from: Literal["A", "C"] | None = None
+    local_tuning: bool = False
     time: str = "seconds"
     kinds: tuple[str, ...] = (READABLE,)
     run: str = ""  # a cluster's workers outlive a run, and must not keep its model for the next
@@ -71,6 +72,7 @@ def prepared(settings: Settings) -> Analyzer:
         vocabulary=settings.vocabulary,
         transitions=settings.transitions,
         chroma_from=settings.chroma_from,
+        chroma_settings={"local_tuning": settings.local_tuning},
     )
 
 

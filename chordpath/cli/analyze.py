@@ -30,6 +30,7 @@ from chordpath_core.errors import ChordpathError
 )
 @options.time
 @options.analysis
+@click.option("--local-tuning", is_flag=True, help="Follow a recording whose pitch drifts.")
 @click.option(
     "--table",
     metavar="FILE.csv|.jsonl",

@@ -3,8 +3,10 @@
 Every function takes a block of frames and treats each frame alone.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +42,15 @@ class ChromaSettings:
         ):
             if not lowest <= round(value, 6) <= highest:  # hosts send single precision
                 raise ChordpathError(f"{name} is {value}; it must be from {lowest} to {highest}")
+
+    @classmethod
+    def of(cls, changes: Mapping[str, Any]) -> "ChromaSettings":
+        """The defaults, with those that a user names changed."""
+        known = [field.name for field in fields(cls)]
+        for name in changes:
+            if name not in known:
+                raise ChordpathError(f"{name!r} is not a chroma setting ({', '.join(known)})")
+        return cls(**changes)
 
 
 DEFAULT_SETTINGS = ChromaSettings()

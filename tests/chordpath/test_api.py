@@ -9,7 +9,9 @@ from music21 import chord, stream
 
 import chordpath
 import chordpath_core.hmm
-from small_songs import labels_in, midi_song, write_song
+from chordpath.exports import render
+from small_songs import labels_in, midi_song, run, write_song
+from sounds import progression, write_wav
 
 EXPECTED = ["C:maj", "F:maj", "G:maj", "C:maj"]
 PITCHES = [[60, 64, 67], [60, 65, 69], [62, 67, 71], [60, 64, 67]]
@@ -45,6 +47,16 @@ def test_vocabulary_and_transitions_reach_the_decoder(tmp_path):
     assert set(chords(midi_song(), vocabulary=["C", "G"])) == {"C:maj", "G:maj"}
     (tmp_path / "stay.csv").write_text(",C,F,G\nC,1,0,0\nF,0,1,0\nG,0,0,1\n")
     assert chords(midi_song(), transitions=tmp_path / "stay.csv") == ["C:maj"]
+
+
+def test_chroma_settings_reach_the_front_end(tmp_path):
+    drifting = np.r_[np.tile(progression(), 3), np.tile(progression(semitones=0.4), 3)]
+    path = write_wav(tmp_path / "choir.wav", drifting)
+    local = chordpath.analyze(path, chroma_settings={"local_tuning": True})
+    assert not np.allclose(local.trace.chroma, chordpath.analyze(path).trace.chroma, rtol=0.1)
+    assert run("analyze", path, "--local-tuning", "-f", "json").stdout == render(local, "json")
+    with pytest.raises(chordpath.ChordpathError, match="'rollon' is not a chroma setting"):
+        chordpath.analyze(path, chroma_settings={"rollon": 0})
 
 
 def test_bad_sources(tmp_path):

@@ -104,6 +104,7 @@ def test_only_what_changed_is_redone(analysed, monkeypatch):
     assert analysed() == everything
     monkeypatch.setattr(recipe, "__version__", "99")
     assert analysed() == everything
+    assert analysed("--local-tuning") == everything
     assert analysed("--model", "templates") == everything
     for chords, redone in [("C G", everything), ("C G", []), ("C F", everything)]:
         Path("chords.txt").write_text(chords)
