@@ -1,0 +1,200 @@
+"""The public face of a trained map."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from chordpath.exports.plain import cell, printable
+from chordpath.som.melodies import Melody
+from chordpath.som.placement import Placement
+from chordpath.som.progressions import Progression, parse_metre, progression
+from chordpath_core.analysis import Analysis
+from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.files import PathName, write_whole
+from chordpath_core.key import Key
+from chordpath_symbolic.som import grid
+from chordpath_symbolic.som.compose import compose, node_melodies
+from chordpath_symbolic.som.harmony import Harmony, harmonies
+from chordpath_symbolic.som.storage import load_map, save_map
+from chordpath_symbolic.som.trained import Node, Trained
+from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
+
+if TYPE_CHECKING:
+    from chordpath.views.picture import Picture
+
+MAX_BARS = 2000
+_DEFAULT_BARS = 8
+_TEMPOS = (4, 1000)  # MIDI holds nothing slower
+
+
+def load(path: PathName) -> "Map":
+    """Open a map that `Map.save` or `chordpath som train` wrote."""
+    return Map(load_map(path), [path])
+
+
+class Map:
+    """A grid of HMMs, each of one kind of bar. `train` and `load` make one.
+
+    A node is a (row, column) pair, counted from 0.
+    """
+
+    def __init__(self, trained: Trained, inputs: Sequence[PathName]) -> None:
+        self._trained = trained
+        self._inputs = [Path(path).absolute() for path in inputs]  # no output may replace them
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Rows and columns."""
+        return self._trained.size
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many bars did not shape the map, by the reason."""
+        repeats = Counter(
+            {"repeat an earlier bar of their piece": int(self._trained.bars.repeats.sum())}
+        )
+        return dict((self._trained.left_out + repeats).most_common())
+
+    def save(self, path: PathName) -> None:
+        with naming(path):
+            target = Path(path)
+            if target.exists() and any(p.exists() and target.samefile(p) for p in self._inputs):
+                raise ChordpathError("is an input; choose another name for the output")
+        save_map(self._trained, path)
+
+    def place(self, piece: object, *, track: str | int | None = None) -> Placement:
+        """Lay a MIDI file or score on the map: a path, a music21 Stream or a `mido.MidiFile`."""
+        return Placement(self._trained, piece, track)
+
+    def picture(self, show: Literal["genres", "melodies"] = "genres") -> "Picture":
+        """The bars that each node won, coloured by genre, or each node's melody."""
+        from chordpath.som import pictures
+
+        if show == "genres":
+            return pictures.genre_picture(self._trained)
+        if show == "melodies":
+            return pictures.melody_picture(self._trained, node_melodies(self._trained))
+        raise ChordpathError(f"show is {show!r}, not genres or melodies")
+
+    def melodies(self) -> Melody:
+        """One bar for each node, row by row: its Viterbi melody."""
+        bars = node_melodies(self._trained)
+        return Melody(bars, DEFAULT_QUARTERS_A_MINUTE, self._inputs, by_node=True)
+
+    def write_bars(self, path: PathName) -> None:
+        """Save a CSV table of every bar and the node that won it."""
+        trained, text = self._trained, io.StringIO()
+        pieces = [
+            (cell(name), cell(trained.genre(n) or "")) for n, name in enumerate(trained.names)
+        ]
+        columns = (trained.bars.pieces, trained.bars.numbers, trained.winners)
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["piece", "genre", "bar", "row", "column"])
+        writer.writerows(
+            (*pieces[piece], number, *trained.node(winner))
+            for piece, number, winner in zip(*(c.tolist() for c in columns), strict=True)
+        )
+        write_whole(path, text.getvalue(), inputs=self._inputs)
+
+    def generate(
+        self,
+        bars: int | None = None,
+        *,
+        path: Sequence[Node] | None = None,
+        chords: PathName | Analysis | None = None,
+        method: Literal["sample", "viterbi"] = "sample",
+        key: str | Key | None = None,
+        metre: str | None = None,
+        tempo: float | None = None,
+        seed: int = 0,
+    ) -> Melody:
+        """Compose a melody, one node a bar, by the moves seen in training or along a `path`.
+
+        `chords` is text such as "C Am F G", an Analysis, or a file of music or of an analysis.
+        The path and the chords repeat to fill `bars`. `tempo` is in quarters a minute.
+        """
+        if method not in ("sample", "viterbi"):
+            raise ChordpathError(f"method is {method!r}, not sample or viterbi")
+        if seed < 0:
+            raise ChordpathError(f"seed is {seed}, not 0 or more")
+        if key and self._trained.settings.pitch == "absolute":
+            raise ChordpathError("this map is of absolute pitch, so it cannot compose in a key")
+        home = Key.parse(key) if isinstance(key, str) else key
+        nodes = None if path is None else self._indices(path)
+        signature = parse_metre(metre) if metre else self._usual_metre(nodes)
+        pace = _checked_tempo(DEFAULT_QUARTERS_A_MINUTE if tempo is None else tempo)
+
+        given = Progression([], 1) if chords is None else progression(chords, signature, pace)
+        signature = self._known(signature if metre else given.metre or signature)
+        if bars is None:
+            bars = max(given.bars, len(nodes or ())) if given.changes or nodes else _DEFAULT_BARS
+        if not 1 <= bars <= MAX_BARS:
+            raise ChordpathError(f"a melody has 1 to {MAX_BARS:,} bars, not {bars:,}")
+        cycle = [Harmony(home or Key.of(0, "maj"))]
+        if given.changes:
+            cycle = harmonies(given.changes, min(given.bars, bars), home)
+        composed = compose(
+            self._trained,
+            [cycle[bar % len(cycle)] for bar in range(bars)],
+            signature,
+            nodes and [nodes[bar % len(nodes)] for bar in range(bars)],
+            viterbi=method == "viterbi",
+            seed=seed,
+        )
+        inputs = [*self._inputs, *([Path(given.file).absolute()] if given.file else [])]
+        return Melody(composed, _checked_tempo(tempo or given.tempo or pace), inputs, by_node=False)
+
+    def __str__(self) -> str:
+        trained = self._trained
+        metres = ", ".join(map(grid.metre_name, trained.nodes.states.metres))
+        genres = Counter(trained.genre(piece) for piece in range(len(trained.names)))
+        lines = [
+            f"{trained.size[0]} x {trained.size[1]} nodes, {(trained.wins == 0).sum():,} empty",
+            f"{trained.wins.sum():,} bars of {len(trained.names):,} pieces, in {metres}",
+            *(f"left out: {count:,} that {reason}" for reason, count in self.left_out.items()),
+        ]
+        if trained.genre_names:
+            counts = (f"{genre or '(none)'} {count:,}" for genre, count in genres.most_common())
+            lines.append(f"genres: {', '.join(counts)}")
+        if trained.likeness:
+            near, far = trained.likeness
+            lines.append(f"likeness of neighbouring nodes {near:.2f}, of distant ones {far:.2f}")
+        return "\n".join(map(printable, lines))
+
+    def _indices(self, path: Sequence[Node]) -> list[int]:
+        rows, columns = self.size
+        for row, column in path:
+            if not (0 <= row < rows and 0 <= column < columns):
+                raise ChordpathError(
+                    f"there is no node {row},{column}; the last is {rows - 1},{columns - 1}"
+                )
+        if not len(path):
+            raise ChordpathError("the path has no nodes")
+        return [row * columns + column for row, column in path]
+
+    def _usual_metre(self, nodes: list[int] | None) -> grid.Metre:
+        """Of the bars that the nodes won, or of the whole map."""
+        trained = self._trained
+        states = trained.nodes.states
+        won = states.metre_index(trained.bars)[np.isin(trained.winners, nodes or [])]
+        return states.metres[int(np.bincount(won, minlength=1).argmax())]
+
+    def _known(self, metre: grid.Metre) -> grid.Metre:
+        metres = self._trained.nodes.states.metres
+        if metre not in metres:
+            raise ChordpathError(
+                f"the map has no bars in {grid.metre_name(metre)}; "
+                f"choose a metre from {', '.join(map(grid.metre_name, metres))}"
+            )
+        return metre
+
+
+def _checked_tempo(tempo: float) -> float:
+    if not _TEMPOS[0] <= tempo <= _TEMPOS[1]:
+        raise ChordpathError(f"the tempo is {tempo:g}, not {_TEMPOS[0]} to {_TEMPOS[1]:,}")
+    return tempo
