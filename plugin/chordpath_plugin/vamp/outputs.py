@@ -1,0 +1,121 @@
+"""An analysis as the features of each Vamp output."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chordpath_core.analysis import Analysis, Segment, Trace
+from chordpath_core.chord import Chord
+from chordpath_core.vocabulary import nearest
+from chordpath_plugin.heard import FROM_A, Heard
+from chordpath_plugin.vamp.descriptors import POSTERIOR_ROWS
+
+_BASS_C, _MIDDLE_C = 48, 60
+
+
+class Features(NamedTuple):
+    starts: ArrayLike  # seconds
+    durations: ArrayLike = 0.0
+    values: ArrayLike = ()  # (features, bins)
+    labels: Sequence[str] = ()
+
+
+NO_FEATURES = Features(())
+
+
+def features_of(analysis: Analysis, heard: Heard, *, harte: bool) -> dict[str, Features]:
+    """By the identifiers in `descriptors.OUTPUTS`."""
+    regions = _chord_regions(analysis.segments, harte)
+    assert analysis.trace
+    return {
+        "simplechord": Features(
+            np.append(regions.starts, analysis.duration), labels=[*regions.labels, "N"]
+        ),
+        "chordnotes": _chord_notes(analysis.segments),
+        "chordregions": regions,
+        "numerals": _numerals(analysis.segments),
+        "key": _keys(analysis.segments),
+        "beats": _beats(analysis),
+        "chroma": Features(heard.times, values=np.roll(heard.treble, -FROM_A, axis=1)),
+        "basschroma": Features(heard.times, values=np.roll(heard.bass, -FROM_A, axis=1)),
+        "tuning": _tuning(heard.tuning_hz),
+        **_by_frame(analysis.trace, heard),
+    }
+
+
+def chord_label(chord: Chord, *, harte: bool) -> str:
+    """As Chordino writes them: N for no chord, and no quality on a major triad."""
+    if not chord:
+        return "N"
+    if not harte:
+        return chord.name
+    return str(chord).replace(":maj", "") if chord.quality == "maj" else str(chord)
+
+
+def _chord_regions(segments: Sequence[Segment], harte: bool) -> Features:
+    runs = [list(run) for _, run in groupby(segments, lambda segment: segment.chord)]
+    confidences = [min(segment.confidence for segment in run) for run in runs]
+    return _regions(runs, confidences, [chord_label(run[0].chord, harte=harte) for run in runs])
+
+
+def _chord_notes(segments: Sequence[Segment]) -> Features:
+    runs, pitches = [], []
+    for segment in segments:
+        if bass := segment.chord.bass:
+            upper = sorted(_MIDDLE_C + note.pitch_class for note in segment.chord.notes)
+            pitches += [_BASS_C + bass.pitch_class, *upper]
+            runs += [[segment]] * (1 + len(upper))
+    return _regions(runs, pitches, ())
+
+
+def _numerals(segments: Sequence[Segment]) -> Features:
+    """As in RomanText: `Eb: I`, `V6`, `c: i`."""
+    labels, key = [], None
+    for segment in segments:
+        label = (segment.roman or "N").replace("ø", "/o")  # RomanText's own ASCII for it
+        if segment.roman and segment.key and segment.key != key:
+            key = segment.key
+            label = f"{key.tonic if key.mode == 'maj' else str(key.tonic).lower()}: {label}"
+        labels.append(label)
+    return Features([segment.start for segment in segments], labels=labels)
+
+
+def _keys(segments: Sequence[Segment]) -> Features:
+    runs = [(key, list(run)) for key, run in groupby(segments, lambda segment: segment.key) if key]
+    numbers = [1 + key.tonic.pitch_class + 12 * (key.mode == "min") for key, _ in runs]
+    return _regions([run for _, run in runs], numbers, [key.name for key, _ in runs])
+
+
+def _regions(runs: list[list[Segment]], values: ArrayLike, labels: Sequence[str]) -> Features:
+    starts = [run[0].start for run in runs]
+    return Features(starts, [run[-1].end - run[0].start for run in runs], values, labels)
+
+
+def _beats(analysis: Analysis) -> Features:
+    timeline = analysis.timeline
+    if timeline is None or timeline.bars is None:
+        return NO_FEATURES
+    quarters = timeline.bars.beats()
+    places = zip(*timeline.bars.locate(quarters), strict=True)
+    labels = [f"{bar}.{beat:.0f}" for bar, beat in places]
+    return Features(timeline.to_seconds(quarters), labels=labels)
+
+
+def _tuning(hertz: float | None) -> Features:
+    return NO_FEATURES if hertz is None else Features([0], 0, [hertz], [f"{hertz:.1f} Hz"])
+
+
+def _by_frame(trace: Trace, heard: Heard) -> dict[str, Features]:
+    """The decoder works in steps of one frame or more; hosts want a steady rate."""
+    steps = np.searchsorted(trace.step_edges[1:-1], trace.frame_edges[:-1], "right")
+    log_scores = trace.path_log_scores / np.bincount(steps)
+    rows = nearest(trace.chords, [Chord.parse(name) for name in POSTERIOR_ROWS])
+    posteriors = trace.posteriors @ np.eye(len(POSTERIOR_ROWS), dtype=np.float32)[rows]
+    return {
+        "harmonicchange": Features(heard.times, values=trace.change),
+        "loglikelihood": Features(heard.times, values=log_scores[steps]),
+        "posteriors": Features(heard.times, values=posteriors.clip(0, 1)[steps]),
+    }

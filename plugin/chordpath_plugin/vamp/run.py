@@ -1,0 +1,103 @@
+"""One run of the plugin: a host's parameters and samples in, features out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from chordpath_core.arrays import Floats
+from chordpath_core.chord import NO_CHORD
+from chordpath_core.decoder import decode_scores
+from chordpath_core.errors import ChordpathError
+from chordpath_core.scoring import Scores, score
+from chordpath_core.vocabulary import load_vocabulary
+from chordpath_plugin.analyze import audio_model, frames_for
+from chordpath_plugin.listen import Listener
+from chordpath_plugin.nnls import ChromaSettings
+from chordpath_plugin.rhythm import in_time
+from chordpath_plugin.vamp.channel import Setup
+from chordpath_plugin.vamp.descriptors import OWN_MODEL, OWN_VOCABULARY, PARAMETERS
+from chordpath_plugin.vamp.outputs import Features, features_of
+
+_BY_IDENTIFIER = {parameter.identifier: parameter for parameter in PARAMETERS}
+# Natural logarithms for each unit of `boostn`: at 1, "no chord" is about 200 times as likely.
+_BOOST_SCALE = 6.0
+
+
+class Run:
+    """Own models and vocabularies are looked for in `folder`."""
+
+    def __init__(self, setup: Setup, folder: Path) -> None:
+        self._values = values = _checked(setup.parameters)
+        self._model = audio_model(_chosen("model", values, folder))
+        vocabulary = _chosen("vocabulary", values, folder)
+        self._vocabulary = None if vocabulary is None else load_vocabulary(vocabulary)
+        settings = ChromaSettings(
+            use_nnls=bool(round(values["useNNLS"])),
+            roll_on=values["rollon"],
+            local_tuning=bool(round(values["tuningmode"])),
+            whitening=values["whitening"],
+            spectral_shape=values["s"],
+        )
+        self._listener = Listener(setup.rate, settings)
+        self._setup = setup
+        self._empty = True
+        self._zeros = 0  # frames of digital silence, held back in case they are the host's padding
+
+    def feed(self, samples: Floats) -> None:
+        """Take the next (channels, samples)."""
+        end = samples.shape[1]
+        if not samples[:, -1].any():
+            end = np.flatnonzero(samples.any(axis=0)).max(initial=-1) + 1
+        if end:
+            self._feed_zeros(self._zeros)
+            self._listener.feed(samples[:, :end])
+            self._empty, self._zeros = False, 0
+        self._zeros += samples.shape[1] - end
+
+    def finish(self) -> dict[str, Features]:
+        """Hosts pad the audio with up to a block of zeros, without saying how many."""
+        silence = max(self._zeros - self._setup.block, 0)
+        if self._empty and not silence:
+            return {}
+        self._feed_zeros(silence)
+        heard = self._listener.finish()
+        frames = frames_for(heard, self._model)
+        scores = _boosted(score(frames, self._model, self._vocabulary), self._values["boostn"])
+        analysis = in_time(decode_scores(scores, frames, self._model.decoding), heard)
+        return features_of(analysis, heard, harte=bool(round(self._values["usehartesyntax"])))
+
+    def _feed_zeros(self, count: int) -> None:
+        self._listener.feed(np.broadcast_to(np.float32(0), (self._setup.channels, count)))
+
+
+def _checked(parameters: Sequence[float]) -> dict[str, float]:
+    values = {}
+    for parameter, single in zip(PARAMETERS, parameters, strict=True):
+        values[parameter.identifier] = value = round(single, 6)  # 0.7 comes as 0.699999988
+        if not parameter.lowest <= value <= parameter.highest:
+            raise ChordpathError(
+                f"{parameter.identifier} is {value:g}; "
+                f"it must be from {parameter.lowest} to {parameter.highest}"
+            )
+    return values
+
+
+def _chosen(identifier: str, values: dict[str, float], folder: Path) -> str | Path | None:
+    name = _BY_IDENTIFIER[identifier].choices[round(values[identifier])]
+    if name not in (OWN_MODEL, OWN_VOCABULARY):
+        return None if name == "default" else name
+    if not (folder / name).exists():
+        raise ChordpathError(f"to use your own {identifier}, save it as {folder / name}")
+    return folder / name
+
+
+def _boosted(scores: Scores, boost: float) -> Scores:
+    """With the odds of "no chord" raised or lowered. The default changes nothing."""
+    probabilities = scores.probabilities.copy()
+    no_chord = probabilities[:, scores.chords.index(NO_CHORD)]
+    added = no_chord * np.expm1(_BOOST_SCALE * (boost - _BY_IDENTIFIER["boostn"].default))
+    no_chord += added
+    probabilities /= 1 + added[:, None]
+    return replace(scores, probabilities=probabilities)
