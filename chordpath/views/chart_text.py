@@ -1,8 +1,10 @@
 """A sheet as plain ASCII, apart from its title, for a terminal or a printer."""
 
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
+from chordpath.views import BARS_PER_LINE
 from chordpath.views.sheet import Bar, Line, Sheet
 
 _PAGE_COLUMNS = 80
@@ -23,14 +25,33 @@ def text(sheet: Sheet) -> str:
 
 
 def body(sheet: Sheet) -> list[str]:
-    blocks = [[_block(bar, timed=not sheet.metre) for bar in line.bars] for line in sheet.lines]
-    margin = max((len(line.bars[0].label) for line in sheet.lines), default=0) if sheet.metre else 0
-    widths = _shared_widths(blocks, _PAGE_COLUMNS - margin - len("  |"), len(_gap(sheet)))
+    margin = max((len(line.bars[-1].label) for line in sheet.lines), default=0)
+    room = max(_PAGE_COLUMNS, _PAGE_COLUMNS * sheet.bars_per_line // BARS_PER_LINE)
+    room -= margin + len("  |") if sheet.metre else 0
+    gap = len(_gap(sheet))
+    lines = [
+        part
+        for line in sheet.lines
+        for part in _folded(line, [_block(b, timed=not sheet.metre) for b in line.bars], room, gap)
+    ]
+    widths = _shared_widths([blocks for _, blocks in lines], room, gap)
     rows: list[str] = []
-    for line, own in zip(sheet.lines, blocks, strict=True):
-        rows += _rows(sheet, line, own, widths, margin)
+    for line, blocks in lines:
+        rows += _rows(sheet, line, blocks, widths, margin)
         rows += [""] * (sheet.roman or not sheet.metre)
     return rows
+
+
+def _folded(
+    line: Line, blocks: list[_Block], room: int, gap: int
+) -> Iterator[tuple[Line, list[_Block]]]:
+    """The line, or its halves if a printer would wrap it."""
+    if len(blocks) == 1 or sum(len(block.chords) + gap for block in blocks) <= room:
+        yield line, blocks
+        return
+    middle = (len(blocks) + 1) // 2
+    for half in (slice(middle), slice(middle, None)):
+        yield from _folded(Line(line.bars[half]), blocks[half], room, gap)
 
 
 def _gap(sheet: Sheet) -> str:
@@ -59,9 +80,9 @@ def _shared_widths(lines: list[list[_Block]], room: int, gap: int) -> list[int]:
     widths: list[int] = []
     needs = [[len(block.chords) for block in line] for line in lines]
     narrowest = [_NARROWEST_BAR] * max(map(len, needs), default=0)
-    for need in [*sorted(needs, key=lambda need: max(need)), narrowest]:
+    for need in [*sorted(needs, key=max), narrowest]:
         wider = list(map(max, zip_longest(widths, need, fillvalue=0)))
-        if sum(wider) + gap * len(narrowest) <= room:
+        if sum(wider) + gap * len(wider) <= room:
             widths = wider
     return widths
 

@@ -41,5 +41,5 @@ def colour(chord: Chord) -> str:
         return _NO_CHORD_COLOUR
     major = _MAJOR_THIRD in semitones(chord.quality)
     hue = (_HUE_OF_C + chord.root.fifths / 12) % 1
-    channels = colorsys.hls_to_rgb(hue, *((0.82, 0.75) if major else (0.72, 0.4)))
+    channels = colorsys.hls_to_rgb(hue, *((0.83, 0.62) if major else (0.73, 0.36)))
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)

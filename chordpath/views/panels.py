@@ -5,7 +5,9 @@ Long music is first reduced to a fixed number of columns, so that its length cos
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,7 +50,7 @@ def chords(axes: Axes, analysis: Analysis, comparison: Comparison | None, window
     axes.set_ylim(2.4, 0)
     axes.set_yticks([0.5, 1.2, 1.9], ["found", "verdict", "reference"])
     keys = [Patch(color=fill, label=verdict) for verdict, fill in VERDICT_COLOURS.items()]
-    place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
+    place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
     axes.legend(handles=keys, ncols=len(keys), frameon=False, handlelength=1, **place)
 
 
@@ -101,7 +103,7 @@ def scores(axes: Axes, analysis: Analysis, states: Sequence[int], window: Window
     times, heights = edges[[*firsts, -1]].repeat(2)[1:-1], rows[path[firsts]].repeat(2)
     axes.plot(times, heights, color=_PATH_COLOUR, linewidth=0.4, alpha=0.5)
     axes.hlines(heights[::2], times[::2], times[1::2], color=_PATH_COLOUR, linewidth=2)
-    axes.set_yticks(range(len(states)), _names((trace.chords[s] for s in states), analysis.key))
+    axes.set_yticks(range(len(states)), _names((trace.chords[s] for s in states), analysis))
     hidden = len(set(path.tolist()) - set(states))
     rest = f" ({hidden} brief chords left out)" if hidden else ""
     axes.set_title(f"Probability of each chord, and the decoded path in red{rest}")
@@ -127,7 +129,7 @@ def counted_changes(axes: Axes, analysis: Analysis, chords: list[Chord], window:
         count = counts.item(row, column)
         ink = "white" if count > 0.6 * most else "black"
         axes.text(column, row, str(count), color=ink, size=7, ha="center", va="center_baseline")
-    _label_matrix(axes, _names(chords, analysis.key), "Transitions counted in this music")
+    _label_matrix(axes, _names(chords, analysis), "Transitions counted in this music")
 
 
 def model_transitions(axes: Axes, analysis: Analysis, matrix: TransitionMatrix) -> None:
@@ -140,7 +142,7 @@ def model_transitions(axes: Axes, analysis: Analysis, matrix: TransitionMatrix) 
     ticks = [1, 0.1, 0.01, 0.001]
     bar = axes.figure.colorbar(image, axes.inset_axes((1.03, 0, 0.04, 1)))
     bar.set_ticks(ticks, labels=list(map(str, ticks)))
-    names = _names((matrix.chords[state] for state in states), analysis.key)
+    names = _names((matrix.chords[state] for state in states), analysis)
     _label_matrix(axes, names, "The model's transition matrix")
 
 
@@ -160,8 +162,13 @@ def _order(chord: Chord) -> tuple[int, int, list[int]]:
     return root, bass, sorted(notes)
 
 
-def _names(chords: Iterable[Chord], key: Key | None) -> list[str]:
-    return [engraved((key.spell(chord) if key else chord).name) for chord in chords]
+def _names(chords: Iterable[Chord], analysis: Analysis) -> list[str]:
+    """Each spelled as the analysis first spells its root."""
+    roots = {
+        s.chord.root.pitch_class: s.chord.root for s in analysis.segments[::-1] if s.chord.root
+    }
+    spelled = (replace(c, root=roots.get(identity(c)[0], c.root)) for c in chords)
+    return [engraved(chord.name) for chord in spelled]
 
 
 def _within(spans: Sequence[Span[Value]], window: Window) -> list[Span[Value]]:
@@ -204,5 +211,5 @@ def _columns(rows: Floats, edges: Floats, window: Window) -> Floats:
 
 def _image(axes: Axes, columns: Floats, window: Window, shades: str, lowest: int = 0) -> None:
     extent = (*window, lowest - 0.5, lowest + len(columns) - 0.5)
-    look = {"aspect": "auto", "origin": "lower", "interpolation": "none"}
-    axes.imshow(columns, shades, vmin=0, vmax=1, extent=extent, **look)  # type: ignore[arg-type]
+    look: dict[str, Any] = {"aspect": "auto", "origin": "lower", "interpolation": "none"}
+    axes.imshow(columns, shades, vmin=0, vmax=1, extent=extent, **look)

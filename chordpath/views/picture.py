@@ -70,7 +70,7 @@ def picture(
     time: str = "seconds",
     transitions: TransitionMatrix | None = None,
 ) -> Picture:
-    """The named panels, or all that suit the input. `transitions` are the model's, if it has any."""
+    """The named panels, or all that suit the input. `transitions` are the model's own."""
     window = _window(analysis, start, end)
     names = _chosen(analysis, names)
     comparison = None if reference is None else compare(analysis, reference, time)

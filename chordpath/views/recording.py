@@ -45,7 +45,7 @@ def _repacked(path: Path, seconds: float) -> Sound | None:
         stream = source.streams.best("audio")
         assert isinstance(stream, av.AudioStream) and stream.time_base
         container = _CONTAINERS.get(stream.codec_context.codec.canonical_name)
-        if container is None or (stream.bit_rate or 0) * seconds / 8 > _MOST_KEPT_BYTES:
+        if container is None:
             return None
         origin, end, size = stream.start_time or 0, 0, 0
         with av.open(buffer, "w", format=container) as target:
@@ -70,7 +70,7 @@ def _encoded(path: Path, seconds: float) -> Sound:
     with av.open(buffer, "w", format="mp3") as target:
         stream = target.add_stream("libmp3lame", _RATE, {"compression_level": "9"}, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = _BIT_RATE if seconds < _LONG_SECONDS else _LONG_BIT_RATE
+        stream.codec_context.bit_rate = _BIT_RATE if seconds < _LONG_SECONDS else _LONG_BIT_RATE
         for samples in filter(len, _mono_blocks(path)):
             frame = av.AudioFrame.from_ndarray(samples.clip(-1, 1)[None], "fltp", "mono")
             frame.sample_rate = _RATE

@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from chordpath.views import BARS_PER_LINE
+from chordpath.views.barlines import refitted_bars
 from chordpath.views.display import clock, title_of
 from chordpath.views.transposition import Transposition
 from chordpath_core.analysis import Analysis
@@ -77,6 +78,8 @@ class Sheet:
     metre: str  # empty where there are no bars
     transposition: Transposition
     roman: bool
+    bars_per_line: int
+    refitted: bool  # the barlines are not the file's
     lines: tuple[Line, ...]
 
     @property
@@ -97,6 +100,8 @@ class Sheet:
             shapes = f"{self.written_key.name} shapes" if self.written_key else "shapes"
             sounds = f", which sound in {self.key.name}" if self.key else ""
             notices.append(f"Capo {capo}: play these {shapes} as written{sounds}.")
+        if self.refitted:
+            notices.append("Barlines moved from the MIDI file's to where the chords change.")
         return notices if self.lines else [*notices, "No chords found."]
 
 
@@ -107,23 +112,34 @@ def lay_out(
     roman: bool = False,
     bars_per_line: int = BARS_PER_LINE,
 ) -> Sheet:
-    timeline, key = analysis.timeline, analysis.key
+    timeline, key, refitted = analysis.timeline, analysis.key, refitted_bars(analysis)
     metre = "{}/{}".format(*analysis.metre) if analysis.metre else ""
     edges = np.array([*(segment.start for segment in analysis.segments), analysis.duration])
     lines: Iterator[Line]
     if not any(segment.chord for segment in analysis.segments):
         lines = iter(())
     elif timeline and timeline.bars:
-        beats = _beat_edges(timeline.bars)
+        grid = refitted or timeline.bars
+        beats = _beat_edges(grid)
         places = np.interp(timeline.to_quarters(edges), beats, np.arange(len(beats)))
         changes = _changes(analysis, moved, roman, places, _REST_BEATS)
-        bars = _bars(timeline, timeline.bars, beats, _on_beats(changes, len(beats) - 1))
+        bars = _bars(timeline, grid, beats, _on_beats(changes, len(beats) - 1))
         lines = _barred_lines(_with_new_metres(bars, metre), bars_per_line)
     else:
         changes = _changes(analysis, moved, roman, edges, _REST_SECONDS)
         lines = _free_lines(changes, bars_per_line * _FREE_CHORDS_PER_BAR)
-    keys = moved.sounding_key(key), moved.key(key)
-    return Sheet(title_of(analysis), *keys, analysis.tempo_bpm, metre, moved, roman, tuple(lines))
+    return Sheet(
+        title_of(analysis),
+        moved.sounding_key(key),
+        moved.key(key),
+        analysis.tempo_bpm,
+        metre,
+        moved,
+        roman,
+        bars_per_line,
+        refitted is not None,
+        tuple(lines),
+    )
 
 
 _Change = tuple[Symbol, float, float]  # with its start and end, in beats or else in seconds
@@ -174,7 +190,7 @@ def _on_beats(changes: list[_Change], count: int) -> dict[int, list[Symbol | Non
                 continue
             beat = int((start + end) / 2)
         beat = min(beat, count - 1)
-        if start > beat + _HEARD_AT and not beats[beat] and any(beats.values()):
+        if start > beat + _HEARD_AT and not beats[beat]:
             beats[beat].append(None)
         beats[beat].append(symbol)
     return beats

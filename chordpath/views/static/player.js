@@ -183,7 +183,7 @@ function drawTimeline() {
   for (const [start, end, verdict] of comparison.verdicts) {
     block("verdicts", start, end, comparison.colours[verdict]).title = verdict;
   }
-  byId("legend").append(`Reference below: ${comparison.summary}`);
+  byId("legend").append(`Against the reference: ${comparison.summary}`);
   for (const [verdict, colour] of Object.entries(comparison.colours)) {
     byId("legend").appendChild(element("span", verdict)).style.borderColor = colour;
   }
@@ -212,6 +212,7 @@ function showSegment(index) {
   shownSegment = index;
   const { chord, key, numeral, confidence, others } = segments[index];
   byId("name").textContent = chords[chord].name;
+  byId("name").style.setProperty("--letters", chords[chord].name.length);
   byId("function").textContent = numeral && key ? `${numeral} in ${key}` : key;
   byId("notes").textContent = chords[chord].notes;
   byId("readings-title").textContent =
@@ -298,6 +299,7 @@ byId("next").addEventListener("click", () => step(starts, 1));
 byId("position").addEventListener("input", (event) => seek(Number(event.target.value)));
 byId("speed").addEventListener("change", (event) => {
   clock.playbackRate = Number(event.target.value);
+  if (!tabbed) event.target.blur(); // or it would keep Space and the arrows
   restartSound();
 });
 for (const id of ["music", "chords", "loop"]) {
