@@ -18,7 +18,7 @@ Change = tuple[float, Chord, Key | None]  # from a time in bars, counted from 0
 
 _KEYS = [Key.of(tonic, mode) for mode in ("maj", "min") for tonic in range(12)]
 # How likely a note outside the chord stays: on a strong beat, on another beat, and between beats.
-_STRONG, _WEAK, _PASSING = 0.01, 0.3, 0.7
+_STRONG, _WEAK, _PASSING = 0.01, 0.4, 0.9
 _CHROMATIC = 0.05  # and further, if it is outside the key too
 
 

@@ -23,12 +23,10 @@ _LOWEST_CHORD_NOTE = 47  # so that chords lie under the melody
 
 
 def musicxml(bars: Sequence[ComposedBar], tempo: float, *, by_node: bool) -> bytes:
-    """With `by_node`, each bar is labelled with its node, and each row of the map starts a line."""
+    """With `by_node`, each bar is labelled with its node."""
     part, before = E.part(id="P1"), None
     for number, bar in enumerate(bars, 1):
         measure = E.measure(number=str(number))
-        if by_node and before and bar.node[1] == 0:
-            measure.append(E.print({"new-system": "yes"}))
         if len(attributes := E.attributes(*_attributes(bar, before))):
             measure.append(attributes)
         if not before:
