@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from chordpath_core.arrays import Bools, Floats
+from chordpath_core.errors import ChordpathError
 from chordpath_core.limits import check_bars
 from chordpath_core.timeline import Bars
 
 Signature = tuple[float, int, int]  # quarters, numerator, denominator
 
+_MAX_BEATS = 200_000  # twelve hours at over 270 a minute
 _SLIVER_QUARTERS = 0.05  # a signature this little after a barline was meant to be on it
 
 # How well onsets keep to a period is the length of their mean phase: 1 if all are in step, and
@@ -92,7 +94,7 @@ def bars_from_signatures(signatures: Sequence[Signature], end: float) -> Bars:
     pickup = len(counts) > 1 and counts[0] == 1 and spans[0] < lengths[1] - _SLIVER_QUARTERS
     if pickup:
         section[0], lead_ins[0] = 1, lengths[1] - spans[0]
-    return Bars(
+    bars = Bars(
         starts=starts,
         numbers=np.arange(len(starts)) + (not pickup),
         numerators=numerators[section].astype(int),
@@ -100,3 +102,12 @@ def bars_from_signatures(signatures: Sequence[Signature], end: float) -> Bars:
         lead_ins=lead_ins,
         end=end,
     )
+    check_beats(bars)
+    return bars
+
+
+def check_beats(bars: Bars) -> None:
+    """Each beat is a frame of the analysis, and at a wild tempo millions fit into a second."""
+    begun = np.ceil((bars.ends - bars.starts) / bars.beat_quarters)
+    if np.minimum(begun, bars.beat_counts).sum() > _MAX_BEATS:
+        raise ChordpathError(f"holds more than the limit of {_MAX_BEATS:,} beats")

@@ -6,6 +6,7 @@ and would fetch a name that looks like a URL.
 
 import contextlib
 import io
+import re
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -34,6 +35,21 @@ _PARSERS: dict[str, tuple[str, Any]] = {
     ".volpiano": ("Volpiano", subConverters.ConverterVolpiano),
 }
 _PACKED_NOTEWORTHY = b"[NWZ]\0"
+
+# music21 builds an object for each beat of a signature and each bar of an ABC note, so a few
+# digits could claim any amount of memory. In each pattern, the group holds such numbers.
+_LARGEST_COUNT = 256
+_COUNTS = {
+    "ABC": r"""(?m)(?:^\s*[LM]:|\[[LM]:|(?<=[a-gxzA-G,'\]])(?=\d))([\d+( ]+)"""
+    r"""|^\s*[A-Za-z+]:.*|%.*|"[^"\n]*"|\[[A-Za-z]:[^\]\n]*""",  # words, which may hold a year
+    "Capella": r'time="([\d+]+)',
+    "Humdrum": r"\*M([\d+]+)",
+    "MEI": r"""count\s*=\s*["']([\d+ ]+)""",
+    "MuseData": r"T:([\d+]+)/",
+    "NoteWorthy": r"Signature:([\d+]+)",
+    "TinyNotation": r"([\d+]+)/",
+}
+_SPACED_TEMPO = re.compile(r"(?m)^(Q:[^=\n]*\d) +=")  # music21 takes the space for one more beat
 
 
 def parse_stream(data: bytes, suffix: str) -> Stream:
@@ -72,7 +88,17 @@ def _text(data: bytes, name: str) -> str:
         raise ChordpathError("is not ABC: it has no K: line")
     if name == "Humdrum" and "**" in text and "\n*-" not in text:
         raise ChordpathError("the Humdrum file is cut short: no *- closes its spines")
-    return text
+    _check_counts(text, name)
+    return _SPACED_TEMPO.sub(r"\1=", text) if name == "ABC" else text
+
+
+def _check_counts(text: str, name: str) -> None:
+    for found in re.findall(_COUNTS[name], text) if name in _COUNTS else []:
+        if sum(map(float, re.findall(r"\d+", found))) > _LARGEST_COUNT:
+            raise ChordpathError(
+                f"a time signature or note counts {found.strip()[:20]} units; "
+                f"the limit is {_LARGEST_COUNT}"
+            )
 
 
 def _noteworthy(data: bytes) -> bytes:
@@ -85,7 +111,9 @@ def _noteworthy(data: bytes) -> bytes:
 def _capella(data: bytes) -> Stream:
     importer: Any = CapellaImporter()  # type: ignore[no-untyped-call]
     with open_archive(data) as archive:
-        importer.parseXMLText(read_member(archive, archive.getinfo("score.xml")))
+        xml = read_member(archive, archive.getinfo("score.xml"))
+    _check_counts(xml.decode(errors="replace"), "Capella")
+    importer.parseXMLText(xml)
     score: Stream = importer.partScoreFromSystemScore(
         importer.systemScoreFromScore(importer.mainDom)
     )

@@ -12,7 +12,7 @@ import numpy as np
 from chordpath_core.errors import ChordpathError
 from chordpath_core.limits import check_bars, check_notes
 from chordpath_core.timeline import Bars
-from chordpath_symbolic.grid import bars_from_signatures
+from chordpath_symbolic.grid import bars_from_signatures, check_beats
 from chordpath_symbolic.notes import KEY_SIGNATURE, NOTE, Notes, NoteTable, check_parts, in_order
 from chordpath_symbolic.tempo import tempo_map
 
@@ -162,7 +162,7 @@ def _bars(written: Sequence[WrittenBar], end: float) -> Bars:
         if missing[index - 1] > 0 and not lead_ins[index - 1]:
             lead_ins[index] = missing[index]
     starts[0] = 0
-    return Bars(
+    bars = Bars(
         starts.round(_DECIMALS),
         numbers.astype(int),
         numerators.astype(int),
@@ -170,6 +170,8 @@ def _bars(written: Sequence[WrittenBar], end: float) -> Bars:
         lead_ins,
         end,
     )
+    check_beats(bars)
+    return bars
 
 
 def _key_signatures(keys: Sequence[tuple[float, int]]) -> Notes:

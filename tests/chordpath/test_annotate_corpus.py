@@ -20,7 +20,7 @@ def _check(path, output):
     before, after = read_notes(path), read_notes(output)
     if path.suffix in MUSICXML_SUFFIXES:
         assert spans(after) == spans(before)
-    else:  # music21 pads short bars as it exports them, so only the order of the notes stays
+    else:  # a bar of rests may change its length on export, so compare the order of the notes
         assert after.notes["pitch"].tolist() == before.notes["pitch"].tolist()
 
 

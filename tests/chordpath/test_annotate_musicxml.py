@@ -247,6 +247,25 @@ def test_other_notations_become_musicxml(annotated, name, text):
     assert len(read_notes(music).notes) == 12
 
 
+def test_a_tunebook_keeps_its_titles_and_a_missing_voice_rests(annotated, tmp_path):
+    book = (
+        "X:1\nT:Solo & <co>\nM:3/4\nL:1/4\nK:C\nG|c3|e3|c2|\n\n"
+        "X:2\nT:Duet\nM:4/4\nL:1/4\nK:G\nV:1\nB4|A4|B4|\nV:2\nG,4|D,4|G,4|\n"
+    )
+    xml = annotated(book.encode(), [(0, "C"), (13, "D"), (17, "G")], source="in.abc")
+    music = parsed(xml)
+    assert symbols(music) == expected((0, "C"), (9, "C"), (13, "D"), (17, "G"))
+    assert [words.content for words in music["TextExpression"]] == ["Solo & <co>", "Duet"]
+    assert spans(read_notes(music)) == spans(read_notes(tmp_path / "in.abc"))
+
+
+def test_an_overfull_bar_is_exported_note_for_note(annotated, tmp_path):
+    """music21's usual export ties such a tune's later notes over the wrong barlines."""
+    tune = "X:1\nM:3/4\nL:1/8\nK:C\nGAB|c2A2FF|A2G2GCE|G2F2D2|A2G2GAB|c2A2F2|c6|\n"
+    annotated(tune.encode(), source="in.abc")
+    assert spans(read_notes(tmp_path / "out.xml")) == spans(read_notes(tmp_path / "in.abc"))
+
+
 def test_the_command_reports_and_refuses(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("in.xml").write_bytes(cadence_score())
@@ -300,6 +319,9 @@ def _check_score(path, output):
         after.decode(codec).count("<harmony")
         == before.decode(codec).count("<harmony") + counts.added
     )
+    again = output.with_stem("again")
+    assert chordpath.annotate(output, again, roman=True).added == 0, path
+    assert score_bytes(again.read_bytes()) == after, path
     if b"<harmony" in before:
         chordpath.annotate(path, output, roman=True, replace=True)
     analysis = chordpath.analyze(path)

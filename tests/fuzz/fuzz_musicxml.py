@@ -22,14 +22,17 @@ _MARKS = (
     + direction('<pedal type="start"/>', '<offset>1</offset><sound tempo="90"/>')
     + harmony("D")
 )
+_STAVES = '<staves>2</staves><clef number="2"><sign>TAB</sign></clef>'
+_FINALE = "<identification><encoding><software>Finale</software></encoding></identification>"
 SEED = score(
     [
-        attributes(2, "3+2/8", B_FLAT + '<staves>2</staves><clef number="2"><sign>TAB</sign></clef>')
+        attributes(2, "3+2/8", B_FLAT + _STAVES)
         + _MARKS + notes("C4 E4", 5, '<tie type="start"/><staff>1</staff>') + backup(5)
         + "<forward><duration>1</duration></forward>" + notes("C3", 4, "<staff>2</staff>"),
         notes("C4", 2, '<tie type="stop"/>') + direction('<pedal type="stop"/>') + notes("", 3),
     ],
     [notes("", 4, "<type>whole</type>"), notes("G2", 1)],
+    head=_FINALE,
 )  # fmt: skip
 ARCHIVE = compressed(SEED, b"")
 # Random bytes seldom make well-formed XML, so most inputs change the seed's values instead.

@@ -53,7 +53,10 @@ def test_too_many_bars_are_refused():
         _band() + 0.93,
         abs(_band() + np.random.default_rng(0).normal(0, 0.06, len(_band()))),
     ],
-    ids=["whole notes", "dotted", "straight", "swung", "triplets", "only triplets", "3+3+2", "early", "human"],
+    ids=[
+        "whole notes", "dotted", "straight", "swung", "triplets", "only triplets", "3+3+2", "early",
+        "human",
+    ],
 )  # fmt: skip
 def test_music_on_the_grid_keeps_its_bars(onsets):
     assert _has_bars(onsets)

@@ -20,7 +20,7 @@ GS_RESET = (0, "f0 0a 41 10 42 12 40 00 7f 00 41 f7")
 @pytest.mark.parametrize(
     "data",
     [
-        b"RIFF" + struct.pack("<I", len(PLAIN) + 12) + b"RMIDdata" + struct.pack("<I", len(PLAIN)) + PLAIN,
+        struct.pack("<4sI8sI", b"RIFF", len(PLAIN) + 12, b"RMIDdata", len(PLAIN)) + PLAIN,
         raw_midi(chunk(b"MTrk in a stranger's chunk", b"XFIH"), track(*NOTE), count=1),
         raw_midi(track(*NOTE), count=5),
         raw_midi(track(*NOTE), count=0),
@@ -76,6 +76,12 @@ def test_a_file_without_notes_is_an_empty_table():
 def test_a_tiny_file_that_claims_days_is_refused():
     with pytest.raises(ChordpathError, match="the limit is 12"):
         read_midi(raw_midi(chunk("00 90 3c 40 ff ff ff 7f 80 3c 00" + END), division=1))
+
+
+def test_a_tiny_file_that_packs_endless_beats_into_a_second_is_refused():
+    wild_tempo = "00 ff 51 03 00 00 01"
+    with pytest.raises(ChordpathError, match="200,000 beats"):
+        read_midi(raw_midi(chunk(wild_tempo + "00 90 3c 40 a0 80 00 80 3c 00" + END), division=1))
 
 
 def test_a_missing_note_off_ends_at_the_next_strike_or_the_end_of_its_track():

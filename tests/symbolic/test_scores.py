@@ -33,6 +33,17 @@ from written_music import harmony as symbol
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 TUNES = "X:1\nM:4/4\nL:1/4\nK:C\nCEGc|CEGc|CEGc|\n\nX:2\nM:3/4\nL:1/4\nK:G\nDFA|GBd|G3|\n"
+_WILD_TEMPO = '<sound tempo="1000000"/>'
+_MEI_NOTE = '<note pname="c" oct="4" dur="1"/>'
+
+
+def _mei(beats=4):
+    return (
+        '<mei xmlns="http://www.music-encoding.org/ns/mei"><music><score>'
+        f'<scoreDef meter.count="{beats}" meter.unit="4"><staffGrp><staffDef n="1"/></staffGrp>'
+        f'</scoreDef><section><measure n="1"><staff n="1"><layer n="1">{_MEI_NOTE}</layer></staff>'
+        "</measure></section></score></music></mei>"
+    )
 
 
 @pytest.fixture(params=[read_musicxml, lambda xml: read_notes(parsed(xml))], ids=["xml", "stream"])
@@ -43,9 +54,13 @@ def read(request):
 def test_chords_voices_ties_and_a_change_of_divisions(read):
     start, stop = '<tie type="start"/>', '<tie type="stop"/>'
     first = (
-        attributes(2) + notes("E4 G4", 4, "<voice>1</voice>") + notes("A4", 4, start + "<voice>1</voice>") + backup(8)
-        + "<forward><duration>2</duration></forward>" + notes("C3", 6, "<voice>2</voice>")
-    )  # fmt: skip
+        attributes(2)
+        + notes("E4 G4", 4, "<voice>1</voice>")
+        + notes("A4", 4, start + "<voice>1</voice>")
+        + backup(8)
+        + "<forward><duration>2</duration></forward>"
+        + notes("C3", 6, "<voice>2</voice>")
+    )
     second = attributes(3) + notes("A4", 3, stop) + notes("A4", 1) + notes("", 8)
     wanted = [(0, 2, 64), (0, 2, 67), (1, 4, 48), (2, 5, 69), (5, 16 / 3, 69)]
     assert np.allclose(spans(read(score([first, second]))), wanted)
@@ -106,7 +121,8 @@ def test_tablature_counts_unless_it_repeats_a_staff(read, tablature, pitches):
 
 
 def test_tempo_marks(read):
-    dotted = "<metronome><beat-unit>quarter</beat-unit><beat-unit-dot/><per-minute>40</per-minute></metronome>"
+    unit = "<beat-unit>quarter</beat-unit><beat-unit-dot/>"
+    dotted = f"<metronome>{unit}<per-minute>40</per-minute></metronome>"
     measures = [
         attributes() + direction(dotted) + notes("C4", 4),
         '<sound tempo="240"/>' + notes("C4", 4),
@@ -126,7 +142,8 @@ def test_the_pedal_changes_only_releases(read):
 
 def test_timewise():
     def bar(number, upper, lower):
-        return f'<measure number="{number}"><part id="A">{upper}</part><part id="B">{lower}</part></measure>'
+        parts = f'<part id="A">{upper}</part><part id="B">{lower}</part>'
+        return f'<measure number="{number}">{parts}</measure>'
 
     bars = bar(1, notes("E4", 4), notes("C3", 4)) + bar(2, notes("D4", 4), notes("G2", 4))
     table = read_musicxml(f"<score-timewise>{bars}</score-timewise>".encode())
@@ -148,9 +165,23 @@ def test_a_score_without_notes_is_an_empty_table(read):
         (score([notes("C4", "nan")]), "number"),
         (score([notes("H4", 4)]), "not a note name"),
         (score([notes("C4", 10**9)]), "the limit is 12"),
+        (
+            score([attributes(1, "4000/4") + _WILD_TEMPO, *[notes("C4", 4000)] * 99]),
+            "200,000 beats",
+        ),
         (score(*[[attributes(more="<staves>30000</staves>")]] * 2), "32,767 parts"),
     ],
-    ids=["cut", "cut archive", "html", "divisions", "duration", "step", "enormous", "staves"],
+    ids=[
+        "cut",
+        "cut archive",
+        "html",
+        "divisions",
+        "duration",
+        "step",
+        "enormous",
+        "beats",
+        "staves",
+    ],
 )
 def test_bad_scores_name_the_file_and_the_cause(tmp_path, xml, cause):
     (tmp_path / "bad.xml").write_bytes(xml)
@@ -177,6 +208,49 @@ def test_neither_a_dtd_nor_an_entity_is_opened(tmp_path):
     )
     xml = cadence_score(head="<movement-title>Air &other;</movement-title>")
     assert read_musicxml(xml.replace(b"?>\n", b"?>\n" + doctype.encode())).title == "Air"
+
+
+def test_an_archive_never_names_a_file_outside_itself(tmp_path):
+    (tmp_path / "other.xml").write_bytes(cadence_score())
+    container = f'<container><rootfile full-path="{tmp_path}/other.xml"/></container>'
+    with zipfile.ZipFile(tmp_path / "a.mxl", "w") as archive:
+        archive.writestr("META-INF/container.xml", container)
+    with pytest.raises(ChordpathError, match="holds no MusicXML score"):
+        read_notes(tmp_path / "a.mxl")
+
+
+def test_mei_is_read_and_its_entities_are_not_opened(tmp_path):
+    (tmp_path / "a.mei").write_text(_mei())
+    assert spans(read_notes(tmp_path / "a.mei")) == [(0, 4, 60)]
+    (tmp_path / "other.txt").write_text(_MEI_NOTE)
+    doctype = f'<!DOCTYPE mei [<!ENTITY other SYSTEM "{tmp_path}/other.txt">]>'
+    (tmp_path / "a.mei").write_text(doctype + _mei().replace(_MEI_NOTE, "&other;"))
+    with pytest.raises(ChordpathError, match="cannot read it as MEI"):
+        read_notes(tmp_path / "a.mei")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.abc", "X:1\nM:4/4\nL:1/4\nK:C\nC999|D|E|F|\n"),
+        ("a.abc", "X:1\nM:999/4\nL:1/4\nK:C\nC|D|E|F|\n"),
+        ("a.krn", "**kern\n*M999/4\n=1\n4c\n*-\n"),
+        ("a.tntxt", "tinyNotation: 999/4 c4 d e"),
+        ("a.mei", _mei(beats=999)),
+    ],
+    ids=["ABC note", "ABC", "kern", "TinyNotation", "MEI"],
+)
+def test_an_enormous_count_never_reaches_music21(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(ChordpathError, match="counts 999 units; the limit is 256"):
+        read_notes(tmp_path / name)
+
+
+def test_abc_may_hold_years_and_a_spaced_tempo(tmp_path):
+    header = "X:1903\nT:Air a1903\nM:4/4\nL:1/4\nQ:1/4 = 300\nK:C\n"
+    (tmp_path / "a.abc").write_text(header + '"^c1903"CDEF|G4|c4| % c1903\n')
+    table = read_notes(tmp_path / "a.abc")
+    assert table.timeline.to_seconds(table.end) == pytest.approx(12 / 5)
 
 
 def test_reading_files_imports_no_heavy_library(tmp_path):

@@ -1,9 +1,11 @@
 """MusicXML for music that only music21 reads, annotated like any other score."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace as replaced
 
 import numpy as np
+from music21 import stream
 from music21.musicxml.m21ToXml import GeneralObjectExporter
 
 from chordpath_core.arrays import Floats
@@ -24,8 +26,7 @@ def annotate_export(
     written = []
     # Piece by piece, because music21's export is quadratic in the number of bars.
     for piece, start, end in pieces(music):
-        with through_music21("write it as MusicXML"):
-            score = Score.read(GeneralObjectExporter(piece).parse())
+        score = Score.read(_exported(piece))
         own = [
             replaced(c, quarters=c.quarters - start) for c in changes_within(changes, start, end)
         ]
@@ -40,8 +41,18 @@ def annotate_export(
     )
 
 
+def _exported(piece: Stream) -> bytes:
+    exporter = GeneralObjectExporter(piece)
+    with through_music21("write it as MusicXML"):
+        parts = piece.parts if isinstance(piece, stream.Score) else ()
+        if parts and all(part.hasMeasures() for part in parts):
+            # The full export would redraw the bars, and around a change of metre it adds notes.
+            return exporter.parseWellformedObject(deepcopy(piece))
+        return exporter.parse()
+
+
 def _moved(changes: Sequence[Change], old: NoteTable, new: NoteTable) -> list[Change]:
-    """The changes beside the same notes in the export, where music21 has padded short bars."""
+    """The changes beside the same notes in the export, where a bar may have changed its length."""
     before, after = (_onsets(table) for table in (old, new))
     if len(before) != len(after) or not len(before):
         return list(changes)

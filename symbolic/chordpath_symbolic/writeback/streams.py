@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from functools import lru_cache
 from typing import Any, TypeVar
 from xml.etree.ElementTree import fromstring
 
@@ -39,7 +40,7 @@ def annotate_stream(
         free = in_free_bars(chord_changes(own), taken, bar_starts)
         for change, staff, container, offset in _places(staves, free):
             written = as_written(change.chord, _transposition_at(staff, change.quarters))
-            container.insert(offset, _silent(_symbol(written)))
+            container.insert(offset, _silent(deepcopy(_symbol(written))))
         if roman:
             free = in_free_bars(
                 numeral_changes(own), _existing(piece, start, RomanNumeral, replace), bar_starts
@@ -83,6 +84,7 @@ def _transposition_at(staff: StreamStaff, quarters: float) -> int:
     return earlier[-1] if earlier else 0
 
 
+@lru_cache(maxsize=1024)  # music21 copies a symbol several times faster than it builds one
 def _symbol(chord: Chord) -> harmony.Harmony:
     """Built as music21 would read it from a file: from a figure, it takes `Bb7` for a B chord."""
     if not chord:

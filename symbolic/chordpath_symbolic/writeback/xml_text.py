@@ -28,7 +28,7 @@ def edited(
     at_the_end: Mapping[Element, str],
     removed: Iterable[Element],
 ) -> bytes:
-    """The document with text put in front of some elements, last inside others, and some cut out."""
+    """With text put in front of some elements and last inside others, and with some cut out."""
     codec = _wide_codec(xml) or "latin-1"  # which gives back any other encoding byte for byte
     text = xml.decode(codec, "surrogatepass")
     starts: list[int] = []
