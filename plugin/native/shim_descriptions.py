@@ -9,10 +9,11 @@ from chordpath_plugin.vamp.descriptors import OUTPUTS, PARAMETERS, Output, Param
 _PREFIXES = {
     "af": "http://purl.org/ontology/af/",
     "dc": "http://purl.org/dc/elements/1.1/",
+    "doap": "http://usefulinc.com/ns/doap#",  # Sonic Visualiser runs no transform without it
     "foaf": "http://xmlns.com/foaf/0.1/",
     "owl": "http://www.w3.org/2002/07/owl#",
     "vamp": "http://purl.org/ontology/vamp/",
-    "": "urn:chordpath:vamp:",
+    "": "#",
 }
 
 _quoted = json.dumps  # ASCII strings are written alike in JSON, C and Turtle

@@ -22,7 +22,8 @@ def main(folder: Path) -> NoReturn:
     gc.disable()  # a short life, with many imports and no cycles worth finding
     for library in ("OPENBLAS_NUM", "OMP_NUM", "VECLIB_MAXIMUM"):  # the matrices are small
         os.environ.setdefault(f"{library}_THREADS", "1")
-    with suppress(EOFError, OSError), open(_CHANNEL, "wb") as sink:  # the host has gone
+    host_gone = suppress(EOFError, OSError)
+    with host_gone, open(_CHANNEL, "wb", closefd=False) as sink:
         sink.write(_answer(folder))
     os._exit(0)
 
