@@ -75,10 +75,10 @@ def audio_model(source: ModelSource) -> Model:
     return model
 
 
-def frames_for(heard: Heard, model: Model) -> Frames:
+def frames_for(heard: Heard, model: Model, *, repeats: bool = True) -> Frames:
     """What the decoder needs of a recording for this model."""
     if model.features == "chroma":
         weights = np.full(len(heard.times), _TEXTBOOK_FRAMES)
         return Frames(heard.edges, heard.chroma, heard.silent, weights=weights)
-    features, shared_features = network_features(heard.bass, heard.treble)
+    features, shared_features = network_features(heard.bass, heard.treble, repeats=repeats)
     return Frames(heard.edges, heard.treble, heard.silent, features, shared_features)

@@ -9,9 +9,9 @@ from chordpath_symbolic.smf import CONTROL, NOTE_OFF, NOTE_ON, Events
 
 VOLUME, SUSTAIN = 7, 64
 DEFAULT_VOLUME = 100
-_EXPRESSION, _SOSTENUTO = 11, 66
-_ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 120, 121, 123
-_PEDAL_DOWN = 64
+EXPRESSION, SOSTENUTO = 11, 66
+ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
+PEDAL_DOWN = 64
 _TICK_BITS = 50  # leaves 13 for a channel of any port
 _NEVER = 2**_TICK_BITS - 1
 # Notes of one pitch that overlap for longer than two bars are a lost note-off, not a held note.
@@ -56,22 +56,22 @@ def read_strikes(events: Events, ticks_per_quarter: float) -> Strikes:
     struck, offsets, next_strikes = _pair(events, _LONGEST_OVERLAP_QUARTERS * ticks_per_quarter)
     onsets, channels = events.ticks[struck], events.channels[struck]
     controls = _Controls(events)
-    if (silencing := controls.numbers >= _ALL_NOTES_OFF).any():  # mode changes do it too
+    if (silencing := controls.numbers >= ALL_NOTES_OFF).any():  # mode changes do it too
         offsets = np.minimum(offsets, controls.curve(silencing).next_tick(channels, onsets + 1))
 
     releases = offsets
-    for pedal in (_SOSTENUTO, SUSTAIN):
+    for pedal in (SOSTENUTO, SUSTAIN):
         if (controls.numbers == pedal).any():
             releases = _held(controls, pedal, channels, onsets, releases)
     releases = np.minimum(releases, np.minimum(next_strikes, events.track_ends.max(initial=0)))
-    if (cutting := controls.numbers == _ALL_SOUND_OFF).any():
+    if (cutting := controls.numbers == ALL_SOUND_OFF).any():
         releases = np.minimum(releases, controls.curve(cutting).next_tick(channels, onsets + 1))
         offsets = np.minimum(offsets, releases)
 
     loudness = events.second[struck] / 127
-    for controller, default in ((VOLUME, DEFAULT_VOLUME), (_EXPRESSION, 127)):
+    for controller, default in ((VOLUME, DEFAULT_VOLUME), (EXPRESSION, 127)):
         if (controls.numbers == controller).any():
-            level = controls.levels(controller, reset=127 if controller == _EXPRESSION else None)
+            level = controls.levels(controller, reset=127 if controller == EXPRESSION else None)
             # A swell starts from nothing, so its middle counts as well.
             moments = (onsets, (onsets + offsets) // 2)
             loudness *= np.maximum(*(level.at(channels, at, default) for at in moments)) / default
@@ -93,7 +93,7 @@ class _Controls:
     def levels(self, controller: int, reset: int | None) -> Curve:
         if reset is None:
             return self.curve(self.numbers == controller)
-        resets = self.numbers == _RESET_CONTROLLERS
+        resets = self.numbers == RESET_CONTROLLERS
         return self.curve(
             resets | (self.numbers == controller), np.where(resets, reset, self.values)
         )
@@ -103,13 +103,13 @@ def _held(controls: _Controls, pedal: int, channels: Ints, onsets: Ints, ends: I
     """The ends of notes once a pedal has held them."""
     levels = controls.levels(pedal, reset=0)
     lifts = controls.curve(
-        (controls.numbers == _RESET_CONTROLLERS)
-        | ((controls.numbers == pedal) & (controls.values < _PEDAL_DOWN))
+        (controls.numbers == RESET_CONTROLLERS)
+        | ((controls.numbers == pedal) & (controls.values < PEDAL_DOWN))
     )
     # A pedal that goes down just as the key comes up is meant for the next chord.
-    caught = levels.at(channels, np.maximum(ends - 1, 0), 0) >= _PEDAL_DOWN
-    if pedal == _SOSTENUTO:  # which holds only the keys that were down when it was pressed
-        was_up = levels.at(channels, np.maximum(onsets - 1, 0), 0) < _PEDAL_DOWN
+    caught = levels.at(channels, np.maximum(ends - 1, 0), 0) >= PEDAL_DOWN
+    if pedal == SOSTENUTO:  # which holds only the keys that were down when it was pressed
+        was_up = levels.at(channels, np.maximum(onsets - 1, 0), 0) < PEDAL_DOWN
         caught &= was_up | (onsets == 0) | (lifts.next_tick(channels, onsets) < ends)
     return np.where(caught, lifts.next_tick(channels, ends), ends)
 

@@ -10,8 +10,8 @@ from chordpath_core.arrays import Ints
 from chordpath_symbolic.smf import CONTROL, DRUM_CHANNEL, PROGRAM, SYSEX, Events
 
 _BANK, _DATA_ENTRY, _NRPN_LOW, _NRPN_HIGH, _RPN_LOW, _RPN_HIGH = 0, 6, 98, 99, 100, 101
-_SETS_VOICE = np.isin(np.arange(128), [_BANK, _DATA_ENTRY, *range(_NRPN_LOW, _RPN_HIGH + 1)])
-_PROGRAM_CHANGE = 128  # handled as one more controller
+SETS_VOICE = np.isin(np.arange(128), [_BANK, _DATA_ENTRY, *range(_NRPN_LOW, _RPN_HIGH + 1)])
+PROGRAM_CHANGE = 128  # handled as one more controller
 _COARSE_TUNING = (0, 2)
 _CENTRE = 64  # of a tuning value
 _GM2_DRUM_BANK, _GM2_MELODY_BANK = 120, 121
@@ -29,7 +29,7 @@ class _Channel:
     parameter: tuple[int, int] = (127, 127)
 
 
-class _Synthesiser:
+class Synthesiser:
     """The sixteen channels of one port."""
 
     def __init__(self, standard: str = "GM") -> None:
@@ -42,7 +42,7 @@ class _Synthesiser:
 
     def control(self, number: int, controller: int, value: int) -> None:
         channel = self.channels[number]
-        if controller == _PROGRAM_CHANGE:
+        if controller == PROGRAM_CHANGE:
             channel.program = value
             channel.drums = self._selects_drums(number)
         elif controller == _BANK:
@@ -100,8 +100,8 @@ class _Synthesiser:
 def voice_changes(events: Events) -> Ints:
     """Rows of channel, tick, program, unpitched (0 or 1) and semitones, from tick 0 on."""
     program = events.kinds == PROGRAM
-    chosen = np.flatnonzero(program | ((events.kinds == CONTROL) & _SETS_VOICE[events.first]))
-    controllers = np.where(program[chosen], _PROGRAM_CHANGE, events.first[chosen])
+    chosen = np.flatnonzero(program | ((events.kinds == CONTROL) & SETS_VOICE[events.first]))
+    controllers = np.where(program[chosen], PROGRAM_CHANGE, events.first[chosen])
     values = np.where(program[chosen], events.first[chosen], events.second[chosen])
     columns = (events.ticks[chosen], events.channels[chosen], controllers, values)
     controls = zip(*(column.tolist() for column in columns), strict=True)
@@ -110,7 +110,7 @@ def voice_changes(events: Events) -> Ints:
         for message in events.messages
         if message.kind == SYSEX
     )
-    ports: defaultdict[int, _Synthesiser] = defaultdict(_Synthesiser)
+    ports: defaultdict[int, Synthesiser] = defaultdict(Synthesiser)
     latest = {
         16 * port + number: ports[port].voice(number)
         for port in {0, *events.track_ports.tolist()}

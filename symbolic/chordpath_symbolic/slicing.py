@@ -19,12 +19,12 @@ _FINE_GRID = np.array([1 / 4, 1 / 3, 2 / 3, 3 / 4])
 _TICKS = 5040  # divides by 2 to 10: rounding to these makes equal times compare equal
 # Without bars: a hand spreads a chord over about 50 ms, and a lone note in a run faster than
 # five notes a second does not start a new harmony.
-_CHORD_SPREAD = 0.1
+CHORD_SPREAD = 0.1
 _RUN_GAP = 0.4
 _BASS_DEPTH = 9  # semitones under the piece's mean pitch
 _LONGEST_FREE_FRAME = 2.0
 _PEDAL_RING = 6.0  # by then a piano string has faded, pedal or not
-_LONG_REST = 4.0  # a shorter rest belongs to the chord before it
+LONG_REST = 4.0  # a shorter rest belongs to the chord before it
 _SHORTEST_NOTE = 0.02
 
 
@@ -110,7 +110,7 @@ def _free_cuts(onsets: Floats, low: Bools) -> tuple[Floats, Floats]:
     struck, cuts = [], [-np.inf]
     chord_time, count = -np.inf, 0
     for onset, is_low in zip(_exact(onsets).tolist(), low.tolist(), strict=True):
-        if onset - chord_time > _CHORD_SPREAD:
+        if onset - chord_time > CHORD_SPREAD:
             chord_time, count = onset, 0
         count += 1 + is_low
         if chord_time > cuts[-1] and (count > 1 or chord_time - cuts[-1] > _RUN_GAP):
@@ -136,6 +136,6 @@ def _long_rests(
     if metrical:  # a chord let go early still fills its beat
         starts = np.ceil(starts - _EIGHTH_REACH)
     ends = np.append(onsets, end)
-    long = ends - starts >= _LONG_REST
+    long = ends - starts >= LONG_REST
     long[0] = ends[0] > 0
     return _exact(np.abs(starts[long])), ends[long]

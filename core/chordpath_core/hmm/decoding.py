@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chordpath_core.arrays import Floats, Ints
-from chordpath_core.hmm.moves import Transitions, checked, checked_logs, checked_moves
+from chordpath_core.hmm.moves import (
+    Transitions,
+    checked,
+    checked_logs,
+    checked_moves,
+    checked_scores,
+)
 
 
 def viterbi(
@@ -66,6 +72,14 @@ class FixedLagViterbi:
         self._best = best - best.max()  # keeps its precision however long the stream runs
         self._frames += 1
         return path[0] if self._frames > self._lag else None
+
+    def peek(self, log_scores: ArrayLike, log_transitions: Transitions) -> list[int]:
+        """The best states of the next frames, whose scores may yet change and so are not kept."""
+        scores = checked_scores(log_scores)
+        moves = checked_moves(log_transitions, *scores.shape)
+        start = moves.best(0, self._best)[0] if self._frames else self._best
+        path: list[int] = viterbi(start, log_transitions, scores)[0].tolist()
+        return path
 
     def unsettled(self) -> list[int]:
         """The best states so far for the frames that `push` has not yet returned."""
