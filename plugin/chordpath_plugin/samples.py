@@ -15,7 +15,7 @@ MIN_RATE, MAX_RATE = 100, 3_072_000
 MAX_CHANNELS = 64
 
 _LOUDEST = 1e12  # far above any integer format, and its squared spectrum still fits a float32
-_PHASE_SECONDS = 0.05  # how often the channels are checked for cancelling each other
+PHASE_SECONDS = 0.05  # how often the channels are checked for cancelling each other
 _CANCELLED = 0.05  # a sum this weak beside its channels is not the music; unrelated ones give 1
 
 
@@ -86,7 +86,7 @@ class MonoStream:
 
     def __init__(self, rate: float, to_rate: int = RATE) -> None:
         self.rate = checked_rate(rate)
-        self._stretch = round(self.rate * _PHASE_SECONDS)
+        self._stretch = round(self.rate * PHASE_SECONDS)
         self._pending: Floats = np.zeros((1, 0), np.float32)
         self._resampler = av.AudioResampler("flt", "mono", to_rate)
 
