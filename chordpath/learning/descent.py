@@ -81,7 +81,7 @@ class Learner:
         batch = {
             name: torch.tensor(rows, device=self._settings.device) for name, rows in windows.items()
         }
-        chords, keys, _ = self._logits(batch, dropout=0)
+        chords, keys, _ = self._logits(batch)
         return (
             float(_mean(chords.argmax(1) == _flat(batch["chords"]), batch["chord_weights"])),
             float(_mean(keys.argmax(1) == _flat(batch["keys"]), batch["key_weights"])),
@@ -93,7 +93,7 @@ class Learner:
             name: w.view(self._shapes[name]) for name, w in zip(self._shapes, pieces, strict=True)
         }
 
-    def _logits(self, batch: Batch, dropout: float) -> tuple[torch.Tensor, ...]:
+    def _logits(self, batch: Batch, dropout: float = 0) -> tuple[torch.Tensor, ...]:
         # Cloned so that each matrix is aligned in memory, as the fast kernels require.
         named = {name: w.clone() for name, w in self._named(self._vector.to(self._type)).items()}
         weights = network.expanded(named, self._shifts)
@@ -110,7 +110,10 @@ class Learner:
         )
 
     def _loss(self, batch: Batch) -> torch.Tensor:
-        chords, keys, changes = self._logits(batch, self._settings.dropout)
+        features = batch["features"]
+        shown = torch.rand_like(features[:, :1, :1]) >= self._settings.blanking
+        blanked = {**batch, "features": features * shown}
+        chords, keys, changes = self._logits(blanked, self._settings.dropout)
         chord_losses = functional.cross_entropy(
             chords, _flat(batch["chords"]).long(), reduction="none"
         )

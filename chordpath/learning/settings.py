@@ -10,6 +10,7 @@ class Descent:
     rate: float = 4e-3
     decay: float = 0.05
     dropout: float = 0.1
+    blanking: float = 0.0  # the share of input channels hidden from each window
     pool: int = 4096  # batches are drawn from this many of the latest windows
     fresh: float = 8.0  # new windows a step: making one costs far more than learning from it
     device: str = "cpu"

@@ -14,7 +14,7 @@ from chordpath_core.timeline import Timeline
 from chordpath_symbolic.notes import NOTE, Notes, NoteTable, in_order
 from training.arranging import lines
 from training.arranging.lines import Line, Player, Span
-from training.arranging.progressions import Progression, choose
+from training.arranging.progressions import Progression, choose, coloured
 from training.corpus import Piece
 
 _LETTER_SEMITONES = np.array([0, 2, 4, 5, 7, 9, 11])
@@ -55,15 +55,18 @@ def band(song: Progression, random: Generator, tune: Notes | None = None) -> Pie
         presence = random.uniform(0.75, 1.1) if number < 3 else random.uniform(0.25, 0.95)
         if player is lines.melody:
             player = partial(lines.melody, faithful=random.uniform(0.3, 0.8))
-        line = [
-            n for span in sections if random.random() < presence for n in player(song, span, random)
-        ]
+        if player is lines.bass and random.random() < 0.25:
+            player = lines.bass_riff
+        taken = coloured(song, random) if number > 1 and random.random() < 0.3 else song
+        played = [span for span in sections if random.random() < presence]
+        line = [note for span in played for note in player(taken, span, random)]
         loudness = random.uniform(0.55, 0.95) if number < 2 else random.uniform(0.3, 0.8)
         parts.append(_notes(song, line, choose(random, programs), loudness, random))
         if random.random() < 0.1:  # doubled, or echoed on another channel
             parts.append(
                 _shifted(parts[-1], choose(random, [0, 0, 0.25, 0.75]), random.uniform(0.4, 1))
             )
+    parts = _with_breaks(parts, sections, random)
     if random.random() < 0.15:
         parts.append(_drums_as_notes(song, random))
     return _piece(song, parts, random)
@@ -163,9 +166,23 @@ def _shifted(notes: Notes, quarters: float, gain: float) -> Notes:
     return echo
 
 
+def _with_breaks(parts: list[Notes], sections: list[Span], random: Generator) -> list[Notes]:
+    """The band stops short before some sections, leaving the tune or nothing. The chord holds."""
+    for _, end in sections:
+        if random.random() < 0.3:
+            start = end - choose(random, [1, 1.5, 2, 2, 3, 3, 3.5])
+            for number in range(int(random.random() < 0.6), len(parts)):
+                notes = parts[number]
+                notes = parts[number] = notes[(notes["onset"] < start) | (notes["onset"] >= end)]
+                for field in ("offset", "release"):
+                    notes[field][(notes["onset"] < start) & (notes[field] > start)] = start
+    return parts
+
+
 def _drums_as_notes(song: Progression, random: Generator) -> Notes:
     """A second drum track that its file does not mark as one."""
-    pattern = random.choice(random.integers(35, 76, 4), 16) * (random.random(16) < 0.6)
+    kit = choose(random, [[36, 38, 42, 42], [35, 40, 42, 46], random.integers(35, 83, 4).tolist()])
+    pattern = random.choice(kit, 16) * (random.random(16) < random.uniform(0.4, 1))
     pitches = np.resize(pattern, int(4 * song.bars.end))
     notes = np.zeros(np.count_nonzero(pitches), NOTE)
     notes["onset"], notes["pitch"] = np.flatnonzero(pitches) / 4, pitches[pitches > 0]

@@ -43,6 +43,18 @@ def bass(song: Progression, span: Span, random: Generator) -> Line:
     return line
 
 
+def bass_riff(song: Progression, span: Span, random: Generator) -> Line:
+    """One figure on the root of each chord, as in rock and funk."""
+    low, grain = int(random.integers(15, 19)), choose(random, [2, 2, 4])
+    figure = random.choice([0, 0, 0, 0, 7, 7, -1, -1, 6, 4, 4, -3, 3, 2, 1, 5], 8 * grain).tolist()
+    line: Line = []
+    for onset, length, index, fresh in _hits(song, span, random, grain, 1.4 / grain, pushed=True):
+        chord, place = song.chords[index], int(onset * grain) % len(figure)
+        steady = fresh or onset % 4 == 0 or chord.bass != chord.root
+        line.append((onset, length, _above(chord.bass, low) + (0 if steady else figure[place]), 0))
+    return line
+
+
 def comping(song: Progression, span: Span, random: Generator) -> Line:
     grain, density = choose(random, [(1, 0.3), (1, 1), (2, 0.4), (2, 0.6), (2, 1), (4, 0.4)])
     return _chords(song, _hits(song, span, random, grain, density, pushed=True), random)

@@ -20,6 +20,13 @@ from training.corpus import Piece, chord_spans
 Item = TypeVar("Item")
 
 _SCALES = {"maj": "1 2 3 4 5 6 7", "min": "1 2 b3 4 5 b6 b7"}
+_COLOURS = {
+    "maj": ("sus2", "sus2", "maj(9)", "maj(9)", "sus4", "sus4", "maj6", "maj(*3)"),
+    "min": ("min7", "min7", "min(9)", "min7(11)", "sus4(b7)", "sus2", "min(*b3)"),
+    "7": ("9", "sus4(b7)", "sus4(b7,9)", "13", "maj"),
+    "min7": ("min9", "min7(11)", "sus4(b7)", "min"),
+    "maj7": ("maj9", "maj(9)", "sus2"),
+}
 _BEAT_SECONDS = np.geomspace(0.38, 0.78, 60)
 
 
@@ -132,6 +139,19 @@ def enriched(progression: Progression, random: Generator) -> Progression:
 
     pairs = zip(progression.chords, progression.keys, strict=True)
     return replace(progression, chords=[richer(*pair, int(random.integers(2))) for pair in pairs])
+
+
+def coloured(progression: Progression, random: Generator) -> Progression:
+    """As one player might take it, with notes added or suspended that no label names."""
+    share = random.uniform(0.2, 0.9)
+
+    @cache
+    def taken(chord: Chord) -> Chord:
+        if chord.quality not in _COLOURS or chord.bass_degree != "1" or random.random() > share:
+            return chord
+        return Chord.parse(f"{chord.root}:{choose(random, _COLOURS[chord.quality])}")
+
+    return replace(progression, chords=[taken(chord) for chord in progression.chords])
 
 
 def exercise(random: Generator) -> Progression:
