@@ -78,7 +78,7 @@ def train(
             start = _network_for([*fitting, *held_out])
             model = adapted(start, fitting, progress, steps=steps or _ADAPTING_STEPS, seed=seed)
         else:
-            start = gaussians.starting_model(chords, fitting[0])
+            start = gaussians.starting_model(chords)
             if method == "counts":
                 model = gaussians.from_labels(start, fitting, invariant=invariant)
             else:

@@ -14,6 +14,8 @@ _STAY = 0.9  # before anything is counted: a chord lasts ten frames
 # The starting model counts as this many frames of every chord, so that a chord that is rare or
 # absent in the music can still be named.
 _PRIOR_FRAMES = 10.0
+# Added to each variance. With less, Baum-Welch soon turns some chords into kinds of texture.
+_RIDGE = 0.025
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +58,9 @@ class Counts:
 
     def gaussian(self) -> Gaussian:
         averages = self.moments / self.moments[:, 12:, 12:]
-        means, ridge = averages[:, 12, :12], Gaussians.at_templates(self.chords).distributions.ridge
+        means = averages[:, 12, :12]
         covariances = averages[:, :12, :12] - means[:, :, None] * means[:, None]
-        return Gaussian(means, covariances + ridge * np.eye(12), ridge=ridge)
+        return Gaussian(means, covariances + _RIDGE * np.eye(12), ridge=_RIDGE)
 
     def transitions(self) -> TransitionMatrix:
         return TransitionMatrix(self.chords, self.moves / self.moves.sum(axis=1, keepdims=True))
