@@ -139,7 +139,7 @@ _FORWARD, _BACKUP = (rf"<{tag}><duration>\d+</duration></{tag}>" for tag in ("fo
 _DIVIDED = r"<attributes><divisions>\d+</divisions></attributes>"
 _CLOSING = f"(?=(?:{_DIVIDED}|{_BACKUP}(?>{_NUMERAL}))*</measure)"
 _OURS = (
-    r'<harmony placement="above"><root>.*?</harmony>'
+    r'<harmony placement="above">(?:<root>|<function/>).*?</harmony>'
     f"|{_FORWARD}(?>{_NUMERAL}){_BACKUP}|{_BACKUP}(?>{_NUMERAL}){_CLOSING}|{_NUMERAL}"
 )
 _INSERTED = re.compile(f"{_DIVIDED}(?>{_OURS}){_DIVIDED}|{_OURS}")

@@ -139,8 +139,11 @@ def test_music21_reads_back_every_quality_and_inversion(annotated):
 
 
 def test_a_rest_inside_is_no_chord_but_silence_at_the_ends_is_unmarked(annotated):
-    xml = annotated(cadence_score(), [(0, "N"), (2, "C"), (4, "N"), (8, "G"), (12, "N")])
+    changes = [(0, "N"), (2, "C"), (4, "N"), (8, "G"), (12, "N")]
+    xml = annotated(cadence_score(), changes)
     assert symbols(parsed(xml)) == expected((2, "C"), (4, "N"), (8, "G"))
+    assert annotated(xml, changes) == xml
+    assert annotated.counts == (0, 3)
 
 
 def test_symbols_over_a_clarinet_are_at_written_pitch(annotated):
@@ -245,6 +248,7 @@ def test_other_notations_become_musicxml(annotated, name, text):
     music = parsed(annotated(text.encode(), CADENCE, source=name))
     assert symbols(music) == expected(*CADENCE)
     assert len(read_notes(music).notes) == 12
+    assert music.metadata.composer is None
 
 
 def test_a_tunebook_keeps_its_titles_and_a_missing_voice_rests(annotated, tmp_path):
@@ -286,13 +290,27 @@ def test_the_command_reports_and_refuses(tmp_path, monkeypatch):
     assert not list(tmp_path.glob("c.*"))
 
 
+@pytest.fixture
+def in_musescore(program, tmp_path):
+    def load():
+        environment = {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path)}
+        command = [program("mscore3"), "out.xml", "-o", "out.mscx"]
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
+        return etree.parse(tmp_path / "out.mscx")
+
+    return load
+
+
+def test_musescore_shows_no_chord_without_a_root(annotated, in_musescore):
+    annotated(cadence_score(), [(0, "C"), (4, "N"), (8, "G")])
+    silence = in_musescore().findall(".//Harmony")[1]
+    assert (silence.findtext("root"), silence.findtext("name")) == (None, "N.C.")
+
+
 @either_program
-def test_musescore_keeps_the_positions(annotated, program, tmp_path, head):
+def test_musescore_keeps_the_positions(annotated, in_musescore, head):
     annotated(awkward_score(head=head), AWKWARD, roman=True)
-    environment = {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path)}
-    command = [program("mscore3"), "out.xml", "-o", "out.mscx"]
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
-    root = etree.parse(tmp_path / "out.mscx")
+    root = in_musescore()
     for staff, tag in ((1, "Harmony"), (3, "StaffText")):
         times = []
         for start, voice in zip(

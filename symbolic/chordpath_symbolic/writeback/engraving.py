@@ -57,7 +57,7 @@ def engrave(table: NoteTable, changes: Sequence[Change]) -> bytes:
             )
         )
         parts.append(E.part(*writer.measures(notes), id=f"P{part}"))
-    tempo = f"{60 * bars.end / float(table.timeline.to_seconds(bars.end)):.2f}"
+    tempo = f"{round(60 * bars.end / float(table.timeline.to_seconds(bars.end)), 2):.10g}"
     parts[0][0].insert(1, E.sound(tempo=tempo))
     title = [E.work(E("work-title", _printable(table.title)))] if table.title else []
     root = E("score-partwise", *title, listed, *parts, version="3.1")

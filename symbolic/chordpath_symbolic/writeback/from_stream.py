@@ -1,5 +1,6 @@
 """MusicXML for music that only music21 reads, annotated like any other score."""
 
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace as replaced
@@ -17,6 +18,9 @@ from chordpath_symbolic.writeback.musicxml import Score, annotate_score
 from chordpath_symbolic.writeback.tunebook import joined
 
 _SAME_QUARTERS = 1e-4  # music21 writes lengths in 10,080ths of a quarter
+_PLACEHOLDERS = re.compile(  # what music21 prints for a missing composer or title
+    rb'<creator type="composer">Music21</creator>|<movement-title>Music21 Fragment</movement-title>'
+)
 
 
 def annotate_export(
@@ -26,7 +30,7 @@ def annotate_export(
     written = []
     # Piece by piece, because music21's export is quadratic in the number of bars.
     for piece, start, end in pieces(music):
-        score = Score.read(_exported(piece))
+        score = Score.read(_PLACEHOLDERS.sub(b"", _exported(piece)))
         own = [
             replaced(c, quarters=c.quarters - start) for c in changes_within(changes, start, end)
         ]

@@ -51,7 +51,8 @@ def as_written(chord: Chord, fifths: int) -> Chord:
 def harmony_content(chord: Chord) -> str:
     """The children of a <harmony>, up to where its offset would go."""
     if chord.root is None or chord.bass is None:
-        return '<root><root-step text="">C</root-step></root><kind text="N.C.">none</kind>'
+        # The schema wants a root or a function, and MuseScore 3 prints even a hidden root.
+        return '<function/><kind text="N.C.">none</kind>'
     base, changes = _nearest_kind(chord.quality)
     return (
         _pitch("root", chord.root)

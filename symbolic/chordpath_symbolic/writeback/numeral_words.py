@@ -38,5 +38,5 @@ def printed(text: str) -> str:
 def is_numeral(element: Element) -> bool:
     """Whether it is one of ours, or a <harmony> that holds a numeral."""
     if element.tag == "harmony":
-        return element.find("function") is not None or element.find("numeral") is not None
+        return bool(element.findtext("function")) or element.find("numeral") is not None
     return element.findtext("direction-type/other-direction") == _SIGNATURE
