@@ -2,5 +2,6 @@
 
 from chordpath.live.audio import LiveAudio
 from chordpath.live.midi import LiveMidi
+from chordpath.live.tracker import Change
 
-__all__ = ["LiveAudio", "LiveMidi"]
+__all__ = ["Change", "LiveAudio", "LiveMidi"]
