@@ -20,7 +20,7 @@ from music21.converter import subConverters
 from chordpath_core.errors import ChordpathError
 from chordpath_core.limits import MAX_BYTES, check_size
 from chordpath_symbolic.musicxml_file import open_archive, read_member
-from chordpath_symbolic.streams import Stream
+from chordpath_symbolic.stream_times import Stream
 
 _PARSERS: dict[str, tuple[str, Any]] = {
     ".abc": ("ABC", subConverters.ConverterABC),

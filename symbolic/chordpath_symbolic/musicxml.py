@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from chordpath_core.limits import check_bars
+from chordpath_symbolic.barlines import differ, shared_lengths
 from chordpath_symbolic.midi_voices import UNPITCHED_PROGRAMS
 from chordpath_symbolic.musicxml_file import Element, parse_score, score_bytes
 from chordpath_symbolic.musicxml_part import Part
@@ -23,17 +24,31 @@ def read_parts(root: Element) -> list[Part]:
     """The parts from the top of the page down."""
     finale = "Finale" in root.findtext("identification/encoding/software", "")
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
-    parts, staves = [], 0
-    for identifier, measures in _measures_by_part(root):
-        check_bars(len(measures))
-        part = Part(finale)
-        for measure, number in measures:
-            part.read_measure(measure, number)
+    written = list(_measures_by_part(root))
+    counts = {len(measures) for _, measures in written}
+    check_parts(len(written))
+    check_bars(max(counts, default=0))
+    parts = [Part(finale) for _ in written]
+    if len(counts) == 1:
+        _read_together(parts, [measures for _, measures in written])
+    else:  # there is no telling which bars belong together
+        for part, (_, measures) in zip(parts, written, strict=True):
+            _read_together([part], [measures])
+    staves = 0
+    for part, (identifier, _) in zip(parts, written, strict=True):
         staves += max(part.staff_count, len(part.staves))
         check_parts(staves)
         _describe_staves(part, listed.get(identifier))
-        parts.append(part)
     return parts
+
+
+def _read_together(parts: list[Part], measures: list[list[tuple[Element, str]]]) -> None:
+    for index, column in enumerate(zip(*measures, strict=True)):
+        lengths = [part.read_measure(*bar) for part, bar in zip(parts, column, strict=True)]
+        if index + 1 < len(measures[0]) and differ(lengths):
+            shared = shared_lengths([part.filling() for part in parts], first=not index)
+            for part, length in zip(parts, shared, strict=True):
+                part.move_barline(length)
 
 
 def parts_table(root: Element, parts: list[Part]) -> NoteTable:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from chordpath_core.errors import ChordpathError
+from chordpath_symbolic.barlines import Filling
 from chordpath_symbolic.musicxml_file import Element
 from chordpath_symbolic.score import (
     TOLERANCE_QUARTERS,
@@ -71,7 +72,8 @@ class Part:
     pedal_down: float | None = None
     start: float = 0.0  # of the bar being read
 
-    def read_measure(self, measure: Element, number: str) -> None:
+    def read_measure(self, measure: Element, number: str) -> float:
+        """Add a bar, and give its length."""
         spots: list[Spot] = []
         now = onset = reach = 0.0
         for element in measure:
@@ -105,6 +107,19 @@ class Part:
         bar = WrittenBar(self.start, length, bar_number(number, previous), *self.signature)
         self.measures.append(Measure(measure, bar, spots))
         self.start += length
+        return length
+
+    def filling(self) -> Filling:
+        """Of the latest bar."""
+        bar, spots = self.measures[-1].bar, self.measures[-1].spots
+        ends = [s.start + s.length for s in spots if s.element.find("pitch") is not None]
+        return Filling(bar.length, max(ends, default=0), 4 * bar.numerator / bar.denominator)
+
+    def move_barline(self, length: float) -> None:
+        """Give the latest bar another length."""
+        measure = self.measures[-1]
+        measure.bar = measure.bar._replace(length=length)
+        self.start = measure.bar.start + length
 
     def _note(self, note: Element, now: float, chord_onset: float) -> tuple[float, int, bool]:
         """Add the note if it sounds; give its length, its staff and whether it joins a chord."""
@@ -192,13 +207,14 @@ class Part:
         if abs(reach - full) < TOLERANCE_QUARTERS or not reach:
             return full
         notes = [spot.element for spot in spots if spot.element.tag == "note"]
-        if len(notes) == 1 and (rest := notes[0].find("rest")) is not None:
-            kind = notes[0].findtext("type")
+        rest = next((note for note in notes if note.find("rest") is not None), None)
+        if rest is not None:
+            kind, alone = rest.findtext("type"), len(notes) == 1
             plain = kind in ("whole", "breve") if kind else reach in (4, 8)
-            if (plain and notes[0].find("dot") is None) or (
-                rest.get("measure") == "yes" and not kind
-            ):
+            if alone and plain and rest.find("dot") is None:
                 return full
+            if not kind and rest.find("rest[@measure='yes']") is not None:
+                return full if alone else max(full, reach)
         excess = reach - full
         if 0 < excess <= 0.5 and not any(_whole(excess * parts) for parts in (12, 16)):
             return full  # tuplets that were rounded up

@@ -1,11 +1,10 @@
 """Reading a music21 Stream into the note table."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from music21 import bar, chord, clef, harmony, instrument, key, meter, note, stream, tempo
+from music21 import chord, clef, harmony, instrument, key, meter, note, stream, tempo
 from music21.stream import Measure
 
 from chordpath_core.pitch import PitchName
@@ -13,9 +12,8 @@ from chordpath_symbolic.grid import Signature, bars_from_signatures
 from chordpath_symbolic.midi_voices import UNPITCHED_PROGRAMS
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import Staff, WrittenBar, score_table, transposition_fifths
+from chordpath_symbolic.stream_times import Moved, Stream, moved_measures, pieces, walk
 from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
-
-Stream = stream.Stream[Any]
 
 
 @dataclass
@@ -56,28 +54,18 @@ def read_stream(music: Stream) -> NoteTable:
     return score_table(staves, bars, tempos, keys, title or "")
 
 
-def pieces(music: Stream) -> Iterator[tuple[Stream, float, float]]:
-    """Each piece, with the quarters at which it starts and ends when they are played in turn."""
-    start = 0.0
-    scores: list[Stream] = list(music.getElementsByClass(stream.Score))
-    for piece in scores or [music]:
-        end = start + float(piece.highestTime)
-        yield piece, start, end
-        start = end
-
-
 def read_staves(piece: Stream, start: float) -> list[StreamStaff]:
     """The staves of one piece, from the top down. There is always at least one."""
-    written = piece.atSoundingPitch is False
+    written, moved = piece.atSoundingPitch is False, moved_measures(piece)
     staves = [
-        _read_staff(part, start + float(piece.elementOffset(part)), written)
+        _read_staff(part, start + float(piece.elementOffset(part)), written, moved)
         for part in piece.getElementsByClass(stream.Part)
-    ] or [_read_staff(piece, start, written)]
-    _add_pedals(piece, staves)
+    ] or [_read_staff(piece, start, written, moved)]
+    _add_pedals(piece, staves, moved)
     return staves
 
 
-def _read_staff(part: Stream, start: float, written: bool) -> StreamStaff:
+def _read_staff(part: Stream, start: float, written: bool, moved: Moved) -> StreamStaff:
     written = part.atSoundingPitch is False or (written and part.atSoundingPitch is not True)
     name = part.partName if isinstance(part, stream.Part) else ""
     read = StreamStaff(part, start, Staff(" ".join((name or "").split())))
@@ -85,7 +73,7 @@ def _read_staff(part: Stream, start: float, written: bool) -> StreamStaff:
     drum_clef = drum_sound = False
     signature = (4, 4)
     measures: list[tuple[Measure, float, tuple[int, int]]] = []
-    for at, element in sorted(walk(part, start), key=_order):
+    for at, element in sorted(walk(part, start, moved), key=_order):
         if isinstance(element, note.NotRest):
             if not (drum_clef or drum_sound or isinstance(element, harmony.Harmony)):
                 _add_notes(read.staff, element, at, semitones, fifths)
@@ -114,16 +102,6 @@ def _read_staff(part: Stream, start: float, written: bool) -> StreamStaff:
         for (measure, at, signature), stop in zip(measures, stops, strict=True)
     ]
     return read
-
-
-def walk(container: Stream, start: float) -> Iterator[tuple[float, Any]]:
-    """Everything inside, and when. Unlike `flatten`, this leaves no trace on the elements."""
-    for element in container.elements:
-        if not isinstance(element, note.Rest | bar.Barline):
-            at = start + float(container.elementOffset(element))
-            yield at, element
-            if isinstance(element, stream.Stream):
-                yield from walk(element, at)
 
 
 def _order(item: tuple[float, Any]) -> tuple[float, int]:
@@ -160,14 +138,14 @@ def _rate(mark: tempo.MetronomeMark) -> float | None:
     return float(number * mark.referent.quarterLength) if number else None
 
 
-def _add_pedals(piece: Stream, staves: list[StreamStaff]) -> None:
+def _add_pedals(piece: Stream, staves: list[StreamStaff], moved: Moved) -> None:
     """A pedal mark holds every staff of its instrument, from its first note to its last."""
     marks = list(piece.recurse().getElementsByClass("PedalMark"))
     if not marks:
         return
     keyboards = [group.getSpannedElementIds() for group in piece.getElementsByClass("StaffGroup")]
     for staff in staves:
-        times = {id(element): at for at, element in walk(staff.stream, staff.start)}
+        times = {id(element): at for at, element in walk(staff.stream, staff.start, moved)}
         mates = [
             other
             for other in staves

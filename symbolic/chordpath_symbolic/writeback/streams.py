@@ -13,7 +13,8 @@ from music21.roman import RomanNumeral
 
 from chordpath_core.chord import Chord
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
-from chordpath_symbolic.streams import StreamStaff, piece_bars, pieces, read_staves, walk
+from chordpath_symbolic.stream_times import Stream, moved_measures, pieces, walk
+from chordpath_symbolic.streams import StreamStaff, piece_bars, read_staves
 from chordpath_symbolic.writeback.changes import (
     Change,
     changes_within,
@@ -24,7 +25,6 @@ from chordpath_symbolic.writeback.changes import (
 from chordpath_symbolic.writeback.harmony import as_written, harmony_content
 
 AnyStream = TypeVar("AnyStream", bound=stream.Stream[Any])
-Stream = stream.Stream[Any]
 
 
 def annotate_stream(
@@ -54,11 +54,12 @@ def annotate_stream(
 
 def _existing(piece: Stream, start: float, kind: type[Any], replace: bool) -> list[float]:
     """The times of the symbols that stay."""
-    found = [(at, element) for at, element in walk(piece, start) if isinstance(element, kind)]
+    everything = walk(piece, start, moved_measures(piece))
+    found = [at for at, element in everything if isinstance(element, kind)]
     if replace and found:
         for container in list(piece.recurse(streamsOnly=True, includeSelf=True)):
             container.removeByClass(kind)
-    return [] if replace else [at for at, _ in found]
+    return [] if replace else found
 
 
 def _places(
