@@ -18,7 +18,7 @@ from chordpath_core.chord import Chord
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.read import read_notes
 from chordpath_symbolic.som.bars import BarTable, LeftOut, cut_bars, joined
-from chordpath_symbolic.som.genres import fit_classifier, spreads
+from chordpath_symbolic.som.genres import features, fit_classifier, regression, spreads
 from chordpath_symbolic.som.melody import melody_notes
 from chordpath_symbolic.som.placing import bits
 from chordpath_symbolic.som.settings import NAMED, Settings
@@ -52,17 +52,18 @@ def report(data: Path, scratch: Path) -> Iterator[str]:
 
     yield (
         f"| unseen tunes ({counts}), mean of {_SEEDS} seeds | bits a bar | balanced accuracy "
-        "| each dance | labels shuffled | likeness of neighbours, of distant nodes |"
+        "| each dance | without the tune's length | labels shuffled "
+        "| likeness of neighbours, of distant nodes |"
     )
-    yield "|---|--:|--:|--:|--:|--:|"
+    yield "|---|--:|--:|--:|--:|--:|--:|"
     for name, settings in _SYSTEMS.items():
         bars = bars_for(replace(settings, size=None, winner="melody"))
         runs = [_unseen(bars, dances, folds, replace(settings, seed=n)) for n in range(_SEEDS)]
-        cost, control, near, far, *recalls = np.mean(runs, axis=0)
+        cost, by_spread, control, near, far, *recalls = np.mean(runs, axis=0)
         yield (
             f"| {name} | {cost:.2f} | {np.mean(recalls):.2f} "
-            f"| {', '.join(f'{recall:.2f}' for recall in recalls)} | {control:.2f} "
-            f"| {f'{near:.2f}, {far:.2f}' if near else ''} |"
+            f"| {', '.join(f'{recall:.2f}' for recall in recalls)} | {by_spread:.2f} "
+            f"| {control:.2f} | {f'{near:.2f}, {far:.2f}' if near else ''} |"
         )
     bars = bars_for(_DEFAULT)
     key_bits = np.log2(12) * len(tunes) / np.count_nonzero(~bars.repeats)
@@ -91,24 +92,29 @@ def _trained(bars: BarTable, dances: Ints, settings: Settings) -> Trained:
 
 
 def _unseen(bars: BarTable, dances: Ints, folds: Ints, settings: Settings) -> list[float]:
+    """Bits; balanced accuracy without lengths, and with shuffled labels; likeness; recalls."""
     random = np.random.default_rng(settings.seed)
-    costs, guesses, likeness = [], np.zeros((2, len(dances)), int), []
+    costs, guesses, likeness = [], np.zeros((3, len(dances)), int), []
     for fold in range(_FOLDS):
         held = folds[bars.pieces] == fold
         trained = _trained(bars.select(~held), dances, settings)
+        nodes, described = trained.nodes, features(trained.nodes, bars.select(held))
         seen, new = trained.bars.select(~trained.bars.repeats), bars.select(held & ~bars.repeats)
-        shuffled = fit_classifier(trained.nodes, seen, random.permutation(trained.genres), 0)
-        spread = spreads(trained.nodes, new)
-        for row, classifier in zip(guesses, (trained.classifier, shuffled), strict=True):
+        trials = (
+            (trained.classifier, described),
+            (regression(spreads(nodes, seen), trained.genres), spreads(nodes, new)),
+            (fit_classifier(nodes, trained.bars, random.permutation(trained.genres), 0), described),
+        )
+        for row, (classifier, given) in zip(guesses, trials, strict=True):
             assert classifier
-            row[folds == fold] = classifier.scores(spread).argmax(axis=1)
+            row[folds == fold] = classifier.scores(given).argmax(axis=1)
         costs.append(bits(trained, new))
         likeness.append(trained.likeness or (0, 0))
-    recalls, control = (
+    recalls, *others = (
         [np.mean(row[(folds >= 0) & (dances == dance)] == dance) for dance in range(len(_DANCES))]
         for row in guesses
     )
-    return [np.concatenate(costs).mean(), float(np.mean(control)), *np.mean(likeness, 0), *recalls]
+    return [np.concatenate(costs).mean(), *np.mean(others, axis=1), *np.mean(likeness, 0), *recalls]
 
 
 def _generated(trained: Trained, tunes: list[NoteTable]) -> Iterator[str]:

@@ -70,7 +70,7 @@ def command() -> None:
     default="default",
     help="Those of Tanaka and Douzono, or ours. The next six options change one each.",
 )
-@click.option("--size", metavar="ROWSxCOLUMNS", callback=_size, help="By default, ten bars a node.")
+@click.option("--size", metavar="ROWSxCOLUMNS", callback=_size, help="By default, 7 bars a node.")
 @click.option("--rounds", type=int, metavar="N")
 @click.option("--radius", type=float, metavar="NODES", help="Of the first round's neighbourhood.")
 @click.option("--winner", type=click.Choice(["melody", "rhythm"]), help="What wins a node a bar.")

@@ -14,7 +14,7 @@ from chordpath_core.errors import ChordpathError, naming
 from chordpath_symbolic.read import read_notes
 from chordpath_symbolic.som import placing
 from chordpath_symbolic.som.bars import BarTable, LeftOut, cut_bars
-from chordpath_symbolic.som.genres import spreads
+from chordpath_symbolic.som.genres import features
 from chordpath_symbolic.som.settings import Settings
 from chordpath_symbolic.som.trained import Node, Trained, in_known_metres
 
@@ -67,14 +67,14 @@ class Placement:
     @cached_property
     def bits(self) -> float:
         """How surprising its distinct bars are to the map, in bits a bar."""
-        return float(placing.bits(self._trained, self._distinct).mean())
+        return float(placing.bits(self._trained, self._bars.select(~self._bars.repeats)).mean())
 
     @cached_property
     def genres(self) -> dict[str, float]:
         """A score for each genre, best first. They sum to 1, but may lie outside 0 to 1."""
         if not self._trained.classifier:
             return {}
-        scores = self._trained.classifier.scores(spreads(self._trained.nodes, self._distinct))[0]
+        scores = self._trained.classifier.scores(features(self._trained.nodes, self._bars))[0]
         return {self._trained.genre_names[at]: float(scores[at]) for at in np.argsort(-scores)}
 
     @property
@@ -109,10 +109,6 @@ class Placement:
 
         bar = int(self._bars.numbers[0]) if bar is None else bar
         return likelihood_picture(self.likelihood(bar), f"{self._name}, bar {bar}")
-
-    @property
-    def _distinct(self) -> BarTable:
-        return self._bars.select(~self._bars.repeats)
 
     def _row(self, bar: int) -> int:
         numbers = self._bars.numbers

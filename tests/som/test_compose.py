@@ -139,8 +139,9 @@ def test_any_rhythm_reads_back_as_written(suffix, tmp_path):
     assert table.timeline.to_seconds(90) == pytest.approx(60, abs=0.01)
 
 
-def test_music21_reads_the_chords_and_the_triplets(tune_map, tmp_path):
-    melody = tune_map.generate(24, chords="Em | Am B7 | G N.C. | D/F#")
+def test_music21_reads_the_chords_and_the_triplets(tune_map, tunes, tmp_path):
+    reel = list(tune_map.place(tunes / "reel/reel0.mid").nodes.values())
+    melody = tune_map.generate(24, path=reel, chords="Em | Am B7 | G N.C. | D/F#")
     melody.write(tmp_path / "a.musicxml")
     score = converter.parse(tmp_path / "a.musicxml").flatten()
     symbols = [(s.offset, s.figure) for s in score.getElementsByClass("ChordSymbol")]

@@ -9,7 +9,7 @@ import pytest
 from chordpath import ChordpathError, som
 from chordpath.som.genre_table import read_genres
 from chordpath_core.archive import write_archive
-from som_tunes import STYLES, collection, midi, tune
+from som_tunes import SCALE, STYLES, collection, midi, tune
 
 SAVED = Path(__file__).with_name("version-1.som")  # never to be made again
 FILES = ["set/jazz/So What.mid", "set/rock/one.mid", "set/folk/one.mid", "set/café.krn"]
@@ -22,6 +22,19 @@ def test_a_new_piece_finds_its_genre_and_its_like(tune_map, tmp_path):
         assert placed.genre == style
         assert sum(placed.genres.values()) == pytest.approx(1, abs=1e-4)
         assert placed.similar_pieces(1)[0].genre == style
+
+
+def test_genres_that_differ_only_in_length_are_told_apart(tmp_path):
+    def scale(bar_count):
+        return midi([(n, 1, SCALE[n % 8]) for n in range(4 * bar_count)])
+
+    for genre, bar_count in {"short": 8, "middling": 16, "long": 32}.items():
+        (tmp_path / genre).mkdir()
+        (tmp_path / genre / "scale.mid").write_bytes(scale(bar_count))
+    som.train(tmp_path, pitch="absolute").save(tmp_path / "scales.som")
+    (tmp_path / "new.mid").write_bytes(scale(17))
+    scores = som.load(tmp_path / "scales.som").place(tmp_path / "new.mid").genres
+    assert scores["middling"] > 0.8
 
 
 def test_one_figure_in_two_keys_lands_on_one_node(tune_map, tunes, tmp_path):

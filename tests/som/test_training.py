@@ -118,6 +118,15 @@ def test_a_map_predicts_new_bars_better_than_one_hmm_even_from_samples(bars):
     assert whole < sampled < one - 0.5
 
 
+def test_rounds_on_halves_predict_new_bars_better_than_rounds_on_all(bars):
+    new = bars_of(range(100, 106))
+    halves, whole = (
+        np.mean([bits(trained_on(bars, halves=choice, seed=seed), new) for seed in range(3)])
+        for choice in (True, False)
+    )
+    assert halves < whole
+
+
 def test_the_seed_decides_the_map(bars):
     first, again, other = (trained_on(bars, size=(4, 4), seed=seed).winners for seed in (1, 1, 2))
     assert np.array_equal(first, again)

@@ -1,10 +1,10 @@
-"""Guessing a piece's genre from its spread over the map."""
+"""Guessing a piece's genre from its spread over the map, and from its length."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, Ints, run_starts, softmax
+from chordpath_core.arrays import Floats, Ints, run_starts, softmax, unit_rows
 from chordpath_symbolic.som.bars import BarTable
 from chordpath_symbolic.som.nodes import Nodes
 from chordpath_symbolic.som.settings import Winner
@@ -12,18 +12,35 @@ from chordpath_symbolic.som.settings import Winner
 # A bar is shared among the nodes by its likelihood to these powers. A training bar fits its own
 # node far better than a new bar would, and the lower power hides that.
 _POWERS: dict[Winner, float] = {"rhythm": 1.0, "melody": 0.5}
+# Lengths in doublings of one bar. Each has a feature, since a dance may have 16 bars but not 32.
+_LENGTH_STEP = 0.5
+_LENGTHS = np.arange(0, 11, _LENGTH_STEP)
+LENGTH_FEATURES = 2 * len(_LENGTHS)
+_LENGTH_WEIGHT = 0.3  # beside 1 for each half of the spread
 _RIDGE = 0.05
 _MOST_PIECES = 2000  # fitting takes the cube of this
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """Ridge regression from a spread to a score for each genre: 1 for its own, 0 for the others."""
+    """Ridge regression from `features` to a score for each genre: 1 for its own, 0 for others."""
 
-    weights: Floats  # (2 * nodes + 1, genres); the last row is the intercept
+    weights: Floats  # (features + 1, genres); the last row is the intercept
 
-    def scores(self, spreads: Floats) -> Floats:
-        return spreads @ self.weights[:-1] + self.weights[-1]  # type: ignore[no-any-return]
+    def scores(self, rows: Floats) -> Floats:
+        return rows @ self.weights[:-1] + self.weights[-1]  # type: ignore[no-any-return]
+
+
+def features(nodes: Nodes, bars: BarTable) -> Floats:
+    """A row for each piece: its length with repeats and without, and then its spread."""
+    distinct = bars.select(~bars.repeats)
+    return np.hstack([_lengths(bars), _lengths(distinct), spreads(nodes, distinct)])
+
+
+def _lengths(bars: BarTable) -> Floats:
+    doublings = np.minimum(np.log2(np.unique(bars.pieces, return_counts=True)[1]), _LENGTHS[-1])
+    steps_away = np.subtract.outer(doublings, _LENGTHS) / _LENGTH_STEP
+    return _LENGTH_WEIGHT * unit_rows(np.exp(-0.5 * steps_away**2))
 
 
 def spreads(nodes: Nodes, bars: BarTable) -> Floats:
@@ -51,7 +68,7 @@ def fit_classifier(nodes: Nodes, bars: BarTable, genres: Ints, seed: int) -> Cla
     order = order[np.argsort(genres[order], kind="stable")]
     turns = np.arange(len(order)) - np.searchsorted(genres[order], genres[order])
     chosen = np.sort(order[np.argsort(turns, kind="stable")[:_MOST_PIECES]])
-    return regression(spreads(nodes, bars.select(np.isin(bars.pieces, chosen))), genres[chosen])
+    return regression(features(nodes, bars.select(np.isin(bars.pieces, chosen))), genres[chosen])
 
 
 def regression(rows: Floats, genres: Ints) -> Classifier:

@@ -16,12 +16,15 @@ MAX_ROUNDS = 1000
 @dataclass(frozen=True)
 class Settings:
     size: tuple[int, int] | None = None  # rows and columns; None suits it to the number of bars
-    rounds: int = 20
+    rounds: int = 40
     radius: float | None = None  # of the first round's neighbourhood; None is half the map
     winner: Winner = "melody"  # "rhythm" judges a bar by its onsets alone
     pitch: Pitch = "key"
     grid: Grid = "triplets"
     only_four_four: bool = False
+    # Each round but the last sees a random half of the bars. A node that is refitted from a bar
+    # nearly always wins it again, so only a bar that has sat out can move to a better node.
+    halves: bool = True
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -42,7 +45,9 @@ class Settings:
 
 NAMED = {
     "default": Settings(),
-    "paper": Settings((10, 10), 8, 2.0, "rhythm", "absolute", "sixteenths", only_four_four=True),
+    "paper": Settings(
+        (10, 10), 8, 2.0, "rhythm", "absolute", "sixteenths", only_four_four=True, halves=False
+    ),
 }
 
 

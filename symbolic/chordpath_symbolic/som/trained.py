@@ -79,7 +79,7 @@ def train_map(
         tuple(names[piece] for piece in used.tolist()),
         genre_names,
         genre_numbers,
-        fit_classifier(nodes, bars.select(~bars.repeats), genre_numbers, settings.seed),
+        fit_classifier(nodes, bars, genre_numbers, settings.seed),
         left_out + strangers,
         likeness(training.totals(winners[~bars.repeats], len(nodes), distinct), size),
     )

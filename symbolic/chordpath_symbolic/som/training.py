@@ -18,11 +18,11 @@ Watch = Callable[[Iterable[Any], int, str], Iterable[Any]]  # items, how many, a
 # A radius is the standard deviation, in nodes, of a Gaussian neighbourhood.
 LAST_RADIUS = 0.4
 SMOOTHING = 1.5  # visits to each state that every node borrows from the one HMM of all the bars
-_BARS_A_NODE = 10
+_BARS_A_NODE = 7
 _MOST_METRES = 64
 _SIDES = (2, 30)
-# Until the last rounds, a fresh sample of this many bars a node orders the map as well as all do.
-_SAMPLE_A_NODE, _ROUNDS_ON_ALL = 100, 2
+# Until the last round, a fresh sample of this many bars a node orders the map as well as all do.
+_SAMPLE_A_NODE = 100
 
 
 def unwatched(items: Iterable[Any], total: int, what: str) -> Iterable[Any]:
@@ -41,11 +41,12 @@ def train_nodes(
     overall = Nodes.uniform(states).refitted(counts.sum(axis=0, dtype=float)[None], SMOOTHING)
     random = np.random.default_rng(settings.seed)
     nodes = random_nodes(states, math.prod(size), random)
-    sample = _SAMPLE_A_NODE * len(nodes)
+    bar_count = counts.shape[0]
+    sample = min(_SAMPLE_A_NODE * len(nodes), (bar_count + 1) // 2) if settings.halves else None
     for number, radius in watch(enumerate(radii(size, settings)), settings.rounds, "rounds"):
         seen = counts
-        if counts.shape[0] > sample and number < settings.rounds - _ROUNDS_ON_ALL:
-            seen = counts[np.sort(random.choice(counts.shape[0], sample, replace=False))]
+        if sample and number < settings.rounds - 1:
+            seen = counts[np.sort(random.choice(bar_count, sample, replace=False))]
         won = totals(nodes.winners(seen, settings.winner), len(nodes), seen)
         nodes = overall.refitted(blurred(won, size, radius), SMOOTHING)
     return Nodes(states, nodes.transitions.astype(np.float32), nodes.emissions.astype(np.float32))
