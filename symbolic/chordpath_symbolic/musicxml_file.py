@@ -13,7 +13,8 @@ from chordpath_core.limits import check_size
 
 Element = etree._Element
 
-_MAX_TAGS = 12_000_000  # each costs over a hundred bytes once parsed
+# Each with the sign that counts it. Once parsed, a tag costs 100 bytes and an attribute 250.
+_LIMITS = (("tags", b"<", 12_000_000), ("attributes", b"=", 4_000_000))
 CONTAINER = "META-INF/container.xml"
 _ARCHIVE_DAMAGE = (
     zipfile.BadZipFile,
@@ -80,8 +81,9 @@ def parse_score(xml: bytes) -> Element:
 
 
 def _parse(xml: bytes) -> Element:
-    if len(xml) > _MAX_TAGS and xml.count(b"<") > _MAX_TAGS:
-        raise ChordpathError(f"holds more than the limit of {_MAX_TAGS:,} XML tags")
+    for name, sign, limit in _LIMITS:
+        if len(xml) > limit and xml.count(sign) > limit:
+            raise ChordpathError(f"holds more than the limit of {limit:,} XML {name}")
     # Do not add collect_ids=False: as a side effect it makes libxml2 open the DTD.
     parser = etree.XMLParser(
         resolve_entities=False,
@@ -94,4 +96,8 @@ def _parse(xml: bytes) -> Element:
     try:
         return etree.fromstring(xml.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
-        raise ChordpathError(f"is not well-formed XML, or is cut short: {error.msg}") from error
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from error
+        raise ChordpathError(
+            f"is not well-formed XML in the encoding it declares, or is cut short: {error.msg}"
+        ) from error

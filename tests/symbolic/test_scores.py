@@ -199,6 +199,18 @@ def test_an_archive_is_measured_before_it_is_unpacked(monkeypatch):
         read_musicxml(buffer.getvalue())
 
 
+@pytest.mark.parametrize(("unit", "name"), [(b"<a/>" * 3, "tags"), (b' a=""', "attributes")])
+def test_xml_is_counted_before_it_is_parsed(unit, name):
+    with pytest.raises(ChordpathError, match=f"limit of .* XML {name}"):
+        read_musicxml(unit * 4_000_001)
+
+
+def test_a_score_saved_in_another_encoding_than_it_declares_says_so():
+    text = cadence_score(head="<movement-title>Café</movement-title>").decode()
+    with pytest.raises(ChordpathError, match="the encoding it declares"):
+        read_musicxml(text.encode("cp1252"))
+
+
 def test_neither_a_dtd_nor_an_entity_is_opened(tmp_path):
     (tmp_path / "other.txt").write_text("private")
     (tmp_path / "broken.dtd").write_text("<!this would not parse")

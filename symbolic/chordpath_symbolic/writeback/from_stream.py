@@ -49,11 +49,14 @@ def annotate_export(
 def _exported(piece: Stream) -> bytes:
     exporter = GeneralObjectExporter(piece)
     with through_music21("write it as MusicXML"):
-        parts = piece.parts if isinstance(piece, stream.Score) else ()
-        if parts and all(part.hasMeasures() for part in parts):
+        if isinstance(piece, stream.Score) and _is_barred(piece):
             # The full export would redraw the bars, and around a change of metre it adds notes.
             return exporter.parseWellformedObject(deepcopy(piece))
         return exporter.parse()
+
+
+def _is_barred(score: stream.Score) -> bool:
+    return bool(score.parts) and all(p.getElementsByClass(stream.Measure) for p in score.parts)
 
 
 def _moved(changes: Sequence[Change], old: NoteTable, new: NoteTable) -> list[Change]:
