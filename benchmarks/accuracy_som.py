@@ -68,7 +68,10 @@ def report(data: Path, scratch: Path) -> Iterator[str]:
     bars = bars_for(_DEFAULT)
     key_bits = np.log2(12) * len(tunes) / np.count_nonzero(~bars.repeats)
     yield ""
-    yield f"Naming one key for each tune would add {key_bits:.2f} bits a bar to the last two rows."
+    yield (
+        f"The last two rows are given the keys. Naming one for each tune would add {key_bits:.2f} "
+        "bits a bar, and naming its changes of key a little more."
+    )
     yield ""
     yield from _generated(_trained(bars, dances, _DEFAULT), tunes)
     yield ""

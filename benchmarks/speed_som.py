@@ -1,5 +1,6 @@
 """The HMM-SOM: the paper's experiment, a round beside hmmlearn, and a million bars."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -82,6 +83,8 @@ def _beside_hmmlearn(paths: list[Path]) -> Row:
 def _hmmlearn_round(nodes: Nodes, bars: BarTable) -> Floats:
     """Each node's new start probabilities. A symbol is an onset and a pitch class together."""
     from hmmlearn.hmm import CategoricalHMM
+
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it warns of nodes that have few bars
 
     class Weighted(CategoricalHMM):  # type: ignore[misc]
         """hmmlearn has no weights for sequences."""

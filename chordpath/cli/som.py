@@ -171,20 +171,24 @@ def place(
     track: str | None,
     as_json: bool,
 ) -> None:
-    """Lay each PIECE on MAP, guess its genre, and list the pieces and bars most like it."""
-    from chordpath import som
-    from chordpath.som import reports
+    """Lay each PIECE on MAP, guess its genre, and list the pieces and bars most like it.
 
-    trained, failed = som.load(map_file), False
-    for piece in pieces:
+    A PIECE is a MIDI file, a score, or a folder of them.
+    """
+    from chordpath import som
+    from chordpath.batch.progress import Progress
+    from chordpath.som import reports
+    from chordpath.som.collection import note_files
+
+    trained, errors = som.load(map_file), Progress(options.complain)
+    for piece in note_files(pieces, errors.fail):
         try:
             found = reports.findings(piece, trained.place(piece, track=track), bar, top)
         except ChordpathError as error:
-            options.complain(str(error))
-            failed = True
+            errors.fail(error)
         else:
             click.echo(json.dumps(found) if as_json else reports.readable(found))
-    ctx.exit(1 if failed else 0)
+    ctx.exit(1 if errors.failed else 0)
 
 
 @command.command("generate", short_help="Compose a melody from a map.")

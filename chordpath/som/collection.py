@@ -68,7 +68,7 @@ def train(
         seed=seed,
     )
     given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    paths = _files([os.fspath(path) for path in given], on_error)
+    paths = note_files([os.fspath(path) for path in given], on_error)
     names = _names(paths)
     labels = read_genres(genres, paths) if genres else list(map(_folder, names))
     watch: Watch = _progress_bar if progress else unwatched
@@ -90,7 +90,7 @@ def train(
     return Map(trained, [*paths, *([genres] if genres else [])])
 
 
-def _files(given: list[str], fail: Fail) -> list[str]:
+def note_files(given: Sequence[str], fail: Fail) -> list[str]:
     """Recordings that lie among the scores are passed over, but not ones that are named."""
     named, kept = set(given), []
     for item in find(given, fail):

@@ -18,7 +18,7 @@ def read_genres(path: PathName, files: Sequence[str]) -> list[str | None]:
     """The genre of each file. A row names one by any end of its path, with or without a suffix."""
     index = _index(files)
     genres: list[str | None] = [None] * len(files)
-    spellings: dict[str, str] = {}  # Jazz and jazz are one genre
+    spellings: dict[str, str] = {}  # "Jazz" and "jazz." are one genre
     header: list[str] = []
     with naming(path):
         for row in read_rows(path):
@@ -32,7 +32,7 @@ def read_genres(path: PathName, files: Sequence[str]) -> list[str | None]:
                 first, second = (files[piece] for piece in pieces[:2])
                 raise row.error(f"{name!r} could be {first} or {second}; give more of its path")
             if pieces and genre:
-                genre = spellings.setdefault(_folded(genre), genre)
+                genre = spellings.setdefault(_folded(genre).rstrip("."), genre)
                 if genres[pieces[0]] not in (None, genre):
                     raise row.error(f"{name!r} is {genre} here but {genres[pieces[0]]} above")
                 genres[pieces[0]] = genre

@@ -153,9 +153,10 @@ class Map:
         trained = self._trained
         metres = ", ".join(map(grid.metre_name, trained.nodes.states.metres))
         genres = Counter(trained.genre(piece) for piece in range(len(trained.names)))
+        pieces = f"{len(trained.names):,} piece{'s' * (len(trained.names) > 1)}"
         lines = [
             f"{trained.size[0]} x {trained.size[1]} nodes, {(trained.wins == 0).sum():,} empty",
-            f"{trained.wins.sum():,} bars of {len(trained.names):,} pieces, in {metres}",
+            f"{trained.wins.sum():,} bars of {pieces}, in {metres}",
             *(f"left out: {count:,} that {reason}" for reason, count in self.left_out.items()),
         ]
         if trained.genre_names:

@@ -71,6 +71,11 @@ def test_placing(map_file, tunes):
     assert "1.00  march/march2.mid, bar 2" in run("place", map_file, piece).stdout
 
 
+def test_placing_a_folder(map_file, tunes):
+    lines = run("place", map_file, tunes / "jig", "--json").stdout.splitlines()
+    assert [json.loads(line)["genre"] for line in lines] == ["jig"] * 8
+
+
 def test_generating_prints_a_path_that_can_be_given_back(map_file, tmp_path):
     first = run("generate", map_file, "-o", tmp_path / "a.mid", "--bars", 5, "--chords", "C G")
     path = first.stdout.rpartition(": ")[2]

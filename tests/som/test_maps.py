@@ -119,7 +119,7 @@ def test_damage_to_any_part_of_a_map_is_refused(tmp_path):
 @pytest.mark.parametrize(
     "table",
     [
-        "So What.mid,Jazz\nrock/one.mid,jazz\ncafé,slow air\n",
+        "So What.mid,Jazz\nrock/one.mid,jazz.\ncafé,slow air\n",
         "My tunes\n\nfile;genre\nso what;Jazz\nrock\\one;Jazz\ncafé.krn;slow air\nlost.mid;pop\n",
         "Genre\tYear\tFile\nJazz\t1959\tSo What\nJazz\t\t./set/rock/one.mid\nslow air\t1\tcafé\n",
         ",file,genre\n0,So What,Jazz\n1,rock/one,Jazz\n2,folk/one,\n3,cafe\u0301,slow air\n",
