@@ -83,11 +83,11 @@ class Placement:
         return next(iter(self.genres), None)
 
     def similar_pieces(self, top: int = 5) -> list[Match]:
-        """The map's pieces that cover most of the same ground."""
-        trained, winners = self._trained, self._winners[~self._bars.repeats]
+        """The map's pieces that cover most of the same ground, in the same metre."""
+        trained = self._trained
         return [
             Match(trained.names[piece], None, trained.genre(piece), similarity)
-            for piece, similarity in placing.similar_pieces(trained, winners, top)
+            for piece, similarity in placing.similar_pieces(trained, self._bars, self._winners, top)
         ]
 
     def similar_bars(self, bar: int, top: int = 5) -> list[Match]:

@@ -37,6 +37,13 @@ def test_genres_that_differ_only_in_length_are_told_apart(tmp_path):
     assert scores["middling"] > 0.8
 
 
+def test_metres_that_share_a_node_are_told_apart(tunes):
+    placed = som.train(tunes, size=(1, 1), pitch="absolute").place(tunes / "jig/jig0.mid")
+    assert placed.genres["jig"] > 0.8
+    alike = {(match.genre, match.similarity) for match in placed.similar_pieces(24)}
+    assert alike == {("jig", 1), ("march", 0), ("reel", 0)}
+
+
 def test_one_figure_in_two_keys_lands_on_one_node(tune_map, tunes, tmp_path):
     (tmp_path / "higher.mid").write_bytes(tune("reel", 0, shift=6))
     placed = tune_map.place(mido.MidiFile(tmp_path / "higher.mid"))

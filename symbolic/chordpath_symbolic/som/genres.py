@@ -1,4 +1,4 @@
-"""Guessing a piece's genre from its spread over the map, and from its length."""
+"""Guessing a piece's genre from its spread over the map, its length and its metre."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from chordpath_core.arrays import Floats, Ints, run_starts, softmax, unit_rows
 from chordpath_symbolic.som.bars import BarTable
-from chordpath_symbolic.som.nodes import Nodes
+from chordpath_symbolic.som.nodes import Nodes, States
 from chordpath_symbolic.som.settings import Winner
 
 # A bar is shared among the nodes by its likelihood to these powers. A training bar fits its own
@@ -15,7 +15,6 @@ _POWERS: dict[Winner, float] = {"rhythm": 1.0, "melody": 0.5}
 # Lengths in doublings of one bar. Each has a feature, since a dance may have 16 bars but not 32.
 _LENGTH_STEP = 0.5
 _LENGTHS = np.arange(0, 11, _LENGTH_STEP)
-LENGTH_FEATURES = 2 * len(_LENGTHS)
 _LENGTH_WEIGHT = 0.3  # beside 1 for each half of the spread
 _RIDGE = 0.05
 _MOST_PIECES = 2000  # fitting takes the cube of this
@@ -31,10 +30,24 @@ class Classifier:
         return rows @ self.weights[:-1] + self.weights[-1]  # type: ignore[no-any-return]
 
 
+def form_count(states: States) -> int:
+    """How many of the features come before the spread."""
+    return 2 * len(_LENGTHS) + len(states.metres)
+
+
 def features(nodes: Nodes, bars: BarTable) -> Floats:
-    """A row for each piece: its length with repeats and without, and then its spread."""
+    """A row for each piece: its length with repeats and without, its metres, and its spread."""
     distinct = bars.select(~bars.repeats)
-    return np.hstack([_lengths(bars), _lengths(distinct), spreads(nodes, distinct)])
+    form = _lengths(bars), _lengths(distinct), metre_roots(nodes.states, distinct)
+    return np.hstack([*form, spreads(nodes, distinct)])
+
+
+def metre_roots(states: States, bars: BarTable) -> Floats:
+    """A row for each piece: the root of its share in each metre. One node can hold several."""
+    _, pieces, sizes = np.unique(bars.pieces, return_inverse=True, return_counts=True)
+    counts = np.zeros((len(sizes), len(states.metres)))
+    np.add.at(counts, (pieces, states.metre_index(bars)), 1)
+    return np.sqrt(counts / sizes[:, None])
 
 
 def _lengths(bars: BarTable) -> Floats:

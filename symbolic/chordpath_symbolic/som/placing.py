@@ -6,6 +6,7 @@ import numpy as np
 
 from chordpath_core.arrays import Floats, Ints, log
 from chordpath_symbolic.som.bars import BarTable
+from chordpath_symbolic.som.genres import metre_roots
 from chordpath_symbolic.som.trained import Trained
 from chordpath_symbolic.som.training import blurred
 
@@ -41,8 +42,11 @@ def similar_bars(
     yield from _best(rows, 2 * (theirs @ ours) / (theirs.sum(axis=1) + ours.sum()), top)
 
 
-def similar_pieces(trained: Trained, winners: Ints, top: int) -> Iterator[tuple[int, float]]:
-    """The map's pieces, and how far the ground that each covers overlaps that of these winners."""
+def similar_pieces(
+    trained: Trained, bars: BarTable, winners: Ints, top: int
+) -> Iterator[tuple[int, float]]:
+    """The map's pieces, and how far the ground and metres of each overlap those of one piece."""
+    states, winners = trained.nodes.states, winners[~bars.repeats]
     distinct = ~trained.bars.repeats
     pieces, nodes = trained.bars.pieces[distinct], trained.winners[distinct]
     ours = _ground(trained, np.zeros(len(winners), int), winners)[:, 0]
@@ -50,7 +54,8 @@ def similar_pieces(trained: Trained, winners: Ints, top: int) -> Iterator[tuple[
     for first in range(0, len(trained.names), _PIECES_AT_ONCE):
         span = slice(*np.searchsorted(pieces, [first, first + _PIECES_AT_ONCE]))
         overlaps.append(ours @ _ground(trained, pieces[span] - first, nodes[span]))
-    yield from _best(np.arange(len(trained.names)), np.concatenate(overlaps), top)
+    metres = metre_roots(states, trained.bars) @ metre_roots(states, bars)[0]
+    yield from _best(np.arange(len(trained.names)), metres * np.concatenate(overlaps), top)
 
 
 def _ground(trained: Trained, pieces: Ints, winners: Ints) -> Floats:

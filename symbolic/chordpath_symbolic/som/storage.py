@@ -11,7 +11,7 @@ from chordpath_core.archive import Arrays, Header, read_archive, write_archive
 from chordpath_core.files import PathName
 from chordpath_symbolic.som import grid
 from chordpath_symbolic.som.bars import BarTable, LeftOut
-from chordpath_symbolic.som.genres import LENGTH_FEATURES, Classifier
+from chordpath_symbolic.som.genres import Classifier, form_count
 from chordpath_symbolic.som.nodes import Nodes, States
 from chordpath_symbolic.som.settings import Settings
 from chordpath_symbolic.som.trained import MAX_GENRES, Trained
@@ -38,8 +38,8 @@ def save_map(trained: Trained, path: PathName) -> None:
         **trained.bars.columns(),
     }
     if trained.classifier:
-        weights = trained.classifier.weights
-        arrays["by_length"], arrays["classifier"] = np.split(weights, [LENGTH_FEATURES])
+        parts = np.split(trained.classifier.weights, [form_count(trained.nodes.states)])
+        arrays["by_form"], arrays["classifier"] = parts
     write_archive(path, _KIND, header, arrays)
 
 
@@ -53,7 +53,7 @@ def load_map(path: PathName) -> Trained:
         nodes = _nodes(arrays, _states(header, bars, settings), rows * columns)
         classifier = None
         if "classifier" in arrays:
-            classifier = _classifier(arrays, len(nodes), len(genre_names))
+            classifier = _classifier(arrays, nodes, len(genre_names))
         near, far = map(float, header["likeness"] or (math.nan, math.nan))
         return Trained(
             settings,
@@ -100,10 +100,10 @@ def _bars(arrays: Arrays, piece_count: int) -> BarTable:
     return bars
 
 
-def _classifier(arrays: Arrays, node_count: int, genre_count: int) -> Classifier:
-    """A map without weights for length judges by the spread alone."""
-    arrays = {"by_length": np.zeros((LENGTH_FEATURES, genre_count), np.float32), **arrays}
-    rows = {"by_length": LENGTH_FEATURES, "classifier": 2 * node_count + 1}
+def _classifier(arrays: Arrays, nodes: Nodes, genre_count: int) -> Classifier:
+    """A map without weights for length and metre judges by the spread alone."""
+    rows = {"by_form": form_count(nodes.states), "classifier": 2 * len(nodes) + 1}
+    arrays = {"by_form": np.zeros((rows["by_form"], genre_count), np.float32), **arrays}
     parts = [_checked(arrays, name, "f", (rows[name], genre_count), -1e30, 1e30) for name in rows]
     return Classifier(np.vstack(parts))
 
