@@ -1,5 +1,6 @@
 """`chordpath train`."""
 
+import os
 import shutil
 import sys
 from typing import Any
@@ -42,6 +43,8 @@ def command(folder: str, output: str, adapt: bool, baum_welch: bool, **choices: 
     """
     if adapt and (baum_welch or choices["vocabulary"] or not choices["invariant"]):
         raise click.UsageError("--adapt takes none of --baum-welch, --vocabulary, --no-invariant")
+    # On a busy machine, PyTorch's threads would spend most of their time spinning.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from chordpath.fitting import train
 
     method: Any = "adapt" if adapt else "baum-welch" if baum_welch else None

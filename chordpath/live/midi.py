@@ -20,8 +20,12 @@ from chordpath_symbolic.slicing import CHORD_SPREAD, FREE_BEAT_SECONDS, LONG_RES
 _SPREAD_SECONDS = CHORD_SPREAD * FREE_BEAT_SECONDS
 _REST_SECONDS = LONG_REST * FREE_BEAT_SECONDS
 _PAST_SECONDS = 12.0  # before the decision go through the network with it
-_HOLD_SECONDS = 0.5  # a note that is still down is taken to last this much longer
-_RECHECK_SECONDS = 1.0  # the longest that sounding notes go without a decision
+# A note that is still down is taken to last a few times the wait before it, within these bounds.
+# So slow block chords each count in full, and a passing note in a run does not.
+_HOLD_WAITS, _SHORTEST_HOLD, _LONGEST_HOLD = 2.0, 0.5, 2.0
+# Frames start at onsets, so a chord that stays down this long after a key is lifted counts as
+# struck again. Any sooner, it could be a hand on its way up.
+_RECHECK_SECONDS = 0.4
 _NUDGE_SECONDS = 0.001  # puts a time inside its frame, whose edges are rounded
 _POLL_SECONDS = 0.002
 
@@ -66,7 +70,7 @@ class LiveMidi:
         self._keyboard, self._tracker = Keyboard(), Tracker(self._model, vocabulary)
         self._moments: deque[_Moment] = deque()
         self._now: float | None = None
-        self._decided = -math.inf
+        self._recheck = math.inf
         self._quiet_since: float | None = None  # None while notes sound, or once the rest is named
 
     def follow(self, port: Port) -> Iterator[Change]:
@@ -93,12 +97,12 @@ class LiveMidi:
             if last and (together or not last.struck):  # letting go was only on the way here
                 self._moments.pop()
             self._moments.append(_Moment(onset, struck=True))
-            self._quiet_since = None
+            self._quiet_since, self._recheck = None, math.inf
         elif (after := self._keyboard.sounding) < before:
             if not together:
                 self._moments.append(_Moment(seconds, struck=False))
-            if not after:
-                self._quiet_since = seconds
+            self._quiet_since = None if after else seconds
+            self._recheck = seconds + _RECHECK_SECONDS if after else math.inf
         return changes
 
     def advance(self, seconds: float) -> list[Change]:
@@ -109,6 +113,10 @@ class LiveMidi:
                 "start, not since the last message"
             )
         self._now, changes = seconds, []
+        if self._recheck <= seconds:
+            if self._keyboard.strike_again(self._recheck):
+                self._moments.append(_Moment(self._recheck, struck=True))
+            self._recheck = math.inf
         while self._moments and (due := self._moments[0].seconds + self._lag) <= seconds:
             changes += self._decide(due)
         quiet = self._quiet_since
@@ -125,7 +133,7 @@ class LiveMidi:
         return changes + self._tracker.rest(now)
 
     def _decide(self, now: float) -> list[Change]:
-        last = self._moments[0].seconds + max(BATCHED_SHARE * self._lag, 0)
+        last = self._moments[0].seconds + BATCHED_SHARE * self._lag
         moments = []
         while self._moments and self._moments[0].seconds <= last:
             moments.append(self._moments.popleft())
@@ -134,7 +142,8 @@ class LiveMidi:
         if not len(times):
             return []
         start = times[0] - _PAST_SECONDS
-        table = self._keyboard.table(start, now + _HOLD_SECONDS)
+        hold = np.clip(_HOLD_WAITS * self._keyboard.last_wait, _SHORTEST_HOLD, _LONGEST_HOLD)
+        table = self._keyboard.table(start, now + hold)
         frames = note_frames(table, for_network=self._model.features == "notes")
         frames = replace(frames, edges=frames.edges + start - _NUDGE_SECONDS)
         return self._tracker.decide(frames, times)

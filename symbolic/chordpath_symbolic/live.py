@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from chordpath_symbolic.notes import NOTE, NoteTable, in_order
 _KEPT_NOTES = 1500  # that have ended: several seconds even of the densest band
 _IN_SECONDS = Timeline(np.array([0.0, 1.0]), np.array([0.0, 1.0]), bars=None)
 _SYSTEM_RESET = 0xFF
+_CHORD_NOTES = 3
 
 
 @dataclass(slots=True)
@@ -48,6 +49,8 @@ class Keyboard:
         self._synthesiser = Synthesiser()
         self._channels = [_Channel() for _ in range(16)]
         self._ended: deque[_Note] = deque(maxlen=_KEPT_NOTES)
+        self._last_onset = -math.inf
+        self.last_wait = math.inf  # seconds between the two latest onsets
 
     @property
     def sounding(self) -> int:
@@ -75,6 +78,23 @@ class Keyboard:
         elif kind == smf.CONTROL:
             self._control(number, data[0], data[1], seconds)
         return False
+
+    def strike_again(self, seconds: float) -> bool:
+        """Start the held keys afresh if they make a chord, and say whether they did."""
+        held = [
+            (channel, key, note)
+            for channel in self._channels
+            for key, note in channel.sounding.items()
+            if note.offset == math.inf
+        ]
+        if len({note.pitch % 12 for _, _, note in held}) < _CHORD_NOTES:
+            return False
+        for channel, key, note in held:
+            again = replace(note, onset=seconds)
+            self._end(channel, key, seconds)
+            channel.sounding[key] = again
+        self._note_onset(seconds)
+        return True
 
     def table(self, start: float, end: float) -> NoteTable:
         """What has sounded since `start`, which is its time 0. Held notes last until `end`."""
@@ -104,7 +124,12 @@ class Keyboard:
         volume = channel.controls.get(keys.VOLUME, keys.DEFAULT_VOLUME) / keys.DEFAULT_VOLUME
         loudness = velocity / 127 * volume * channel.controls.get(keys.EXPRESSION, 127) / 127
         channel.sounding[key] = _Note(onset, key + semitones, min(loudness, 1), number, program)
+        self._note_onset(onset)
         return True
+
+    def _note_onset(self, onset: float) -> None:
+        if onset > self._last_onset:
+            self.last_wait, self._last_onset = onset - self._last_onset, onset
 
     def _control(self, number: int, controller: int, value: int, seconds: float) -> None:
         channel = self._channels[number]

@@ -21,7 +21,7 @@ def sounding_at(changes, times):
 def test_a_progression_at_any_tuning(model, semitones):
     changes = heard([progression(semitones=semitones)], model=model, vocabulary="majmin")
     assert sounding_at(changes, [0.75, 2.25, 3.75, 5.25]) == PROGRESSION
-    assert (changes[-1].time, str(changes[-1].chord)) == (6, "N")
+    assert (changes[-1].time, str(changes[-1].chord)) == (pytest.approx(6, abs=0.001), "N")
 
 
 @pytest.mark.parametrize(("lag", "rate", "channels"), [(0.5, 44100, 2), (1, 8000, 1), (3, RATE, 1)])

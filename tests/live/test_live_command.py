@@ -100,12 +100,12 @@ def test_chords_come_while_the_pipe_is_open_and_ctrl_c_gives_the_rest():
 class Piano(mido.ports.BaseInput):
     """Holds F major, and is unplugged a moment later."""
 
-    def _open(self):
-        self._messages.extend(mido.Message("note_on", note=note) for note in (41, 60, 65, 69))
-        self.polls = 0
+    polls = 0
 
     def _receive(self, block):
         self.polls += 1
+        if self.polls == 1:
+            self._messages.extend(mido.Message("note_on", note=note) for note in (41, 60, 65, 69))
         if self.polls == 50:
             self.close()
 

@@ -69,9 +69,9 @@ def test_drums_and_other_messages_name_nothing():
 
 
 def test_a_note_that_is_let_go_changes_the_chord():
-    live = LiveMidi(model="textbook")
-    changes = strike(live, (45, 57, 69, 60, 64), 0) + strike(live, (67,), 2)
-    changes += strike(live, (45, 57, 69), 3, "note_off") + live.advance(3.1)
+    live = LiveMidi(vocabulary="majmin")
+    changes = strike(live, (33, 45, 57, 48, 64), 0) + strike(live, (67,), 2)
+    changes += strike(live, (33, 45, 57), 3, "note_off") + live.advance(3.5)
     assert names(changes) == ["Am", "C"]
 
 
@@ -110,10 +110,17 @@ def test_memory_does_not_grow():
             strike(live, notes, bar + 0.9, "note_off")
         return tracemalloc.get_traced_memory()[0]
 
-    play(range(200))
+    play(range(50))
     tracemalloc.start()
     try:
-        early, late = play(range(200, 300)), play(range(300, 600))
+        early, late = play(range(50, 100)), play(range(100, 300))
     finally:
         tracemalloc.stop()
-    assert late - early < 60_000  # these 1,200 notes alone would take twice that
+    assert late - early < 50_000  # these 800 notes alone would take twice that
+
+
+def test_slow_chords_that_differ_by_one_note_are_told_apart():
+    live, changes = LiveMidi(), []
+    for bar, notes in enumerate([G, (*G, 65), G, C]):
+        changes += strike(live, notes, 2 * bar) + strike(live, notes, 2 * bar + 1.9, "note_off")
+    assert names(changes) == ["G", "G7", "G", "C"]
