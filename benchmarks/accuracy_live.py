@@ -49,9 +49,9 @@ def _table(
 ) -> Iterator[str]:
     yield f"| majmin | {' | '.join(f'lag {lag:g} s' for lag in lags)} | offline |"
     yield "|---|" + "--:|" * (len(lags) + 1)
-    ways = [*(partial(_live_labels, live, lag) for lag in lags), _offline_labels]
     for name, paths in sets.items():
-        figures = " | ".join(f"{_majmin(paths, way):.1f}" for way in ways)
+        scores = [_majmin(paths, partial(_live_labels, live, lag)) for lag in lags]
+        figures = " | ".join(f"{s:.1f}" for s in [*scores, _majmin(paths, _offline_labels)])
         yield f"| {name}, {len(paths)} pieces | {figures} |"
     yield ""
 

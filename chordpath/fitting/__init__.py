@@ -93,7 +93,8 @@ def train(
     model.save(output)
     return Training(
         method,
-        *(tuple(sorted(piece.name for piece in part)) for part in (fitting, held_out)),
+        tuple(sorted(piece.name for piece in fitting)),
+        tuple(sorted(piece.name for piece in held_out)),
         before,
         after,
         default,

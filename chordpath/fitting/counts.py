@@ -51,7 +51,7 @@ class Counts:
                 [index.get(identity(c.transposed(semitones)), -1) for c in self.chords]
             )
             old = np.flatnonzero(moved >= 0)
-            new, rotated = moved[old], [*np.roll(np.arange(12), semitones), 12]
+            new, rotated = moved[old], np.append(np.roll(np.arange(12), semitones), 12)
             moments[new] += self.moments[np.ix_(old, rotated, rotated)]
             moves[np.ix_(new, new)] += self.moves[np.ix_(old, old)]
         return Counts(self.chords, moments, moves)

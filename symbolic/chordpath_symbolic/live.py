@@ -58,7 +58,7 @@ class Keyboard:
         return sum(len(channel.sounding) for channel in self._channels)
 
     def play(self, message: Sequence[int], seconds: float, onset: float) -> bool:
-        """Obey the bytes of a message, and say whether it struck a note, which starts at `onset`."""
+        """Obey a message, and say whether it struck a note, which starts at `onset`."""
         status, *data = message
         kind, number = status & 0xF0, status & 0x0F
         if status == smf.SYSEX:
