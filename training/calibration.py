@@ -11,12 +11,16 @@ from chordpath.learning.examples import UNKNOWN, Example
 from chordpath_core import hmm
 from chordpath_core.arrays import Floats, Ints, run_means, run_starts
 from chordpath_core.decoder import logit, plausible
-from chordpath_core.emissions import Evidence
+from chordpath_core.emissions import Evidence, Network
 from chordpath_core.model import Decoding, Model
 from chordpath_core.scoring import Scores, scores_from
 
 # A needless or missing change of chord costs a reader as much as this share of a wrong chord.
 _CHANGE_PENALTY = 0.15
+# In doubt, a reader is better served by a triad or seventh than by a suspension, an added sixth or
+# a foreign bass, on which label sets disagree. Those must be exp(this) times as likely to win.
+_UNUSUAL_COST = 1.5
+_USUAL_QUALITIES = ("maj", "min", "7", "maj7", "min7", "dim", "dim7", "hdim7")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,7 @@ class _Case:
 
 
 def calibrated(model: Model, examples: Sequence[Example]) -> Model:
+    model = _preferring_usual_chords(model)
     cases = [_Case(e, model.emissions.weigh(e.frames, model.chords)) for e in examples]
     states = {chord: state for state, chord in enumerate(model.chords)}
 
@@ -58,7 +63,7 @@ def calibrated(model: Model, examples: Sequence[Example]) -> Model:
             merits.append(right.sum() / max(known.sum(), 1e-9) - _CHANGE_PENALTY * surplus)
         return float(np.mean(merits))
 
-    grid = product((0.03, 0.06, 0.12, 0.25, 0.5), (0.0, 1.0, 2.0, 3.5), (0.5, 1.0))
+    grid = product((0.06, 0.12, 0.25, 0.5), (1.0, 2.0, 3.5), (0.5, 1.0))
     model = _best(model, [Decoding(*settings) for settings in grid], chord_merit)
     decoded = [segments(case, model) for case in cases]
 
@@ -89,6 +94,14 @@ def calibrated(model: Model, examples: Sequence[Example]) -> Model:
         model.decoding, posterior_weight=posterior, evidence_weight=evidence, confidence_bias=bias
     )
     return replace(model, decoding=decoding)
+
+
+def _preferring_usual_chords(model: Model) -> Model:
+    assert isinstance(model.emissions, Network)
+    usual = [c.quality in _USUAL_QUALITIES and c.bass in c.notes for c in model.chords[:-1:12]]
+    weights = model.emissions.weights
+    bias = weights["chord.bias"] - np.where(usual, 0, _UNUSUAL_COST).astype(np.float32)
+    return replace(model, emissions=Network({**weights, "chord.bias": bias}))
 
 
 def _best(model: Model, candidates: list[Decoding], merit: Callable[[Model], float]) -> Model:

@@ -30,7 +30,7 @@ RECIPES = {
     "midi": Recipe(
         "notes",
         Layout(widths=(32, 48, 64, 64, 64), depths=(1, 1, 1, 1, 1), exchanged=8),
-        Descent(steps=12_000, dropout=0.03),
+        Descent(steps=10_000, dropout=0.03, decay=0.25, blanking=0.08),
         256,
         symbolic_example,
         {
@@ -53,7 +53,7 @@ RECIPES = {
     "score": Recipe(
         "notes",
         Layout(widths=(64, 80, 96, 96, 96), depths=(2, 2, 1, 1, 1), exchanged=12),
-        Descent(steps=8_000, batch=48, dropout=0.2, decay=0.1),
+        Descent(steps=4_000, batch=48, dropout=0.5, decay=0.5, blanking=0.22),
         256,
         symbolic_example,
         {
@@ -70,7 +70,7 @@ RECIPES = {
     "audio": Recipe(
         "nnls",
         Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
-        Descent(steps=12_000, batch=32, dropout=0.1, decay=0.1, fresh=6),
+        Descent(steps=4_000, batch=32, dropout=0.1, decay=0.3, blanking=0.05, fresh=6),
         512,
         audio_example,
         {"billboard": 0.6, "rendered": 0.4},

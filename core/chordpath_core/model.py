@@ -99,8 +99,6 @@ def load_model(source: ModelSource, default: Shipped = "audio") -> Model:
 
 @cache
 def _shipped(name: Shipped) -> Model:
-    if not (SHIPPED_FOLDER / f"{name}.npz").exists():  # TEMPORARY
-        return _baseline("textbook")
     return _read(SHIPPED_FOLDER / f"{name}.npz")
 
 
