@@ -14,6 +14,7 @@ from chordpath_core.quality import _QUALITIES
 from chordpath_symbolic.musicxml import read_parts
 from chordpath_symbolic.musicxml_file import parse_score, score_bytes
 from chordpath_symbolic.read import read_notes
+from chordpath_symbolic.stream_times import moved_measures
 from chordpath_symbolic.writeback.changes import chord_changes, notated_changes
 from chordpath_symbolic.writeback.numeral_words import printed
 from written_music import (
@@ -348,6 +349,10 @@ def _check_score(path, output):
         round(s.start_quarters, 4) for s in analysis.segments
     }, path
     music = parsed(output)
+    moved = moved_measures(music)  # music21 starts a part late if it rests through the pickup
+    for part in music.parts:
+        for measure in list(part.getElementsByClass("Measure")):
+            part.setElementOffset(measure, moved.get(id(measure), measure.offset))
     if b"<transpose" in before:
         music.toSoundingPitch(inPlace=True)
     assert symbols(music) == expected(*((c.quarters, str(c.chord)) for c in changes)), path
