@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chordpath.learning.examples import Spans
 from chordpath_core.arrays import Floats
@@ -40,7 +41,7 @@ class Piece:
 class Recording:
     """Chroma as bytes, shape (frames, 2, 12): bass and treble from C. Labels are in seconds."""
 
-    chroma: np.ndarray[tuple[int, ...], np.dtype[np.uint8]]
+    chroma: NDArray[np.uint8]
     start_seconds: float  # the centre of the first frame
     chords: Spans[Chord]
     keys: Spans[Key] | None
@@ -80,11 +81,11 @@ def recording(path: Path) -> Recording:
     return Recording(chroma, BILLBOARD_START_SECONDS, chord_spans(path), None)
 
 
-def to_bytes(chroma: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
-    return np.rint(_BYTE_SCALE * np.sqrt(chroma)).clip(0, 255).astype(np.uint8)
+def to_bytes(chroma: Floats) -> NDArray[np.uint8]:
+    return np.asarray(np.rint(_BYTE_SCALE * np.sqrt(chroma)).clip(0, 255), np.uint8)
 
 
-def from_bytes(chroma: np.ndarray[tuple[int, ...], np.dtype[np.uint8]]) -> Floats:
+def from_bytes(chroma: NDArray[np.uint8]) -> Floats:
     return (chroma.astype(np.float32) / _BYTE_SCALE) ** 2
 
 

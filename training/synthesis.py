@@ -85,7 +85,7 @@ def sing(
         )
         strength = level * vowel / harmonic * (partial < 0.45 * rate)
         sound += strength.astype(np.float32)[:, None] * np.sin(harmonic * phase)
-    return sound.ravel()[:length]
+    return np.ravel(sound)[:length]
 
 
 def recorded(sound: Floats, rate: int, random: Generator) -> Floats:
@@ -120,4 +120,4 @@ def noise(length: int, random: Generator) -> Floats:
 
 def at_level(sound: Floats) -> Floats:
     """Scaled to a root mean square of 1."""
-    return (sound / (np.sqrt(np.mean(sound**2)) + 1e-9)).astype(np.float32)
+    return (sound / (float(np.sqrt(np.mean(sound**2))) + 1e-9)).astype(np.float32)

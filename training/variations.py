@@ -122,7 +122,7 @@ def skyline(piece: Piece) -> Notes:
     notes = piece.table.notes
     tops = notes[np.append(np.diff(notes["onset"]) > 0.05, True)]
     around = running_mean(tops["pitch"].astype(float), 8)
-    tune = tops[tops["pitch"] >= np.maximum(around - 2, notes["pitch"].mean())]
+    tune: Notes = tops[tops["pitch"] >= np.maximum(around - 2, notes["pitch"].mean())]
     limits = np.append(tune["onset"][1:], np.inf)
     tune["offset"] = tune["release"] = np.minimum(tune["offset"], limits)
     tune["part"] = 0

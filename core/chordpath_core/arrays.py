@@ -21,15 +21,16 @@ def log(probabilities: ArrayLike) -> Floats:
 
 def softmax(log_scores: Floats) -> Floats:
     """Probabilities along the last axis."""
-    scores = np.exp(log_scores - log_scores.max(axis=-1, keepdims=True))
+    scores: Floats = np.exp(log_scores - log_scores.max(axis=-1, keepdims=True))
     scores /= scores.sum(axis=-1, keepdims=True)
-    return scores  # type: ignore[no-any-return]
+    return scores
 
 
 def unit_rows(rows: Floats) -> Floats:
     """Each row scaled to length 1. A row of zeros stays as it is."""
     lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return rows / np.where(lengths > 0, lengths, 1)  # type: ignore[no-any-return]
+    scaled: Floats = rows / np.where(lengths > 0, lengths, 1)
+    return scaled
 
 
 def run_starts(values: NDArray[Any]) -> Ints:
@@ -64,4 +65,5 @@ def running_mean(rows: Floats, reach: int) -> Floats:
     index = np.arange(len(rows))
     first, stop = np.maximum(index - reach, 0), np.minimum(index + reach + 1, len(rows))
     counts = (stop - first).reshape(-1, *[1] * (rows.ndim - 1))
-    return window_sums(rows, first, stop) / counts
+    means: Floats = window_sums(rows, first, stop) / counts
+    return means

@@ -1,7 +1,6 @@
 """From frames to an Analysis: the one decoder behind both front ends."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -70,8 +69,8 @@ def decode_scores(
     edges = np.append(frames.edges[starts], frames.edges[-1])
     readings = zip(chords, known_keys, romans, confidences.round(4).tolist(), strict=True)
     segments = tuple(
-        Segment(*span, *reading, *place, others)
-        for (span, place), reading, others in zip(
+        Segment(start, end, *reading, *place, runners_up=others)
+        for (start, end, place), reading, others in zip(
             _positions(edges, timeline), readings, runners_up, strict=True
         )
     )
@@ -94,8 +93,8 @@ def placed(analysis: Analysis, timeline: Timeline | None, edges: Floats | None =
         ):
             kept.append(index)
     segments = tuple(
-        Segment(*span, s.chord, s.key, s.roman, s.confidence, *place, s.runners_up)
-        for (span, place), s in zip(
+        Segment(start, end, s.chord, s.key, s.roman, s.confidence, *place, runners_up=s.runners_up)
+        for (start, end, place), s in zip(
             _positions(edges[[*kept, -1]], timeline), (old[index] for index in kept), strict=True
         )
     )
@@ -160,9 +159,7 @@ def _runners_up(
 _Place = tuple[int | None, float | None, float | None, float | None]
 
 
-def _positions(
-    edges: Floats, timeline: Timeline | None
-) -> list[tuple[tuple[float, float], _Place]]:
+def _positions(edges: Floats, timeline: Timeline | None) -> list[tuple[float, float, _Place]]:
     """Each segment's start and end, and its bar, beat and span in quarters."""
     count, seconds = len(edges) - 1, edges.tolist()
     quarters, bars, beats = [None] * (count + 1), [None] * count, [None] * count
@@ -171,8 +168,8 @@ def _positions(
         quarters = exact.tolist()
         if timeline.bars:
             bars, beats = (values.tolist() for values in timeline.bars.locate(exact[:-1]))
-    spans = pairwise(seconds)
-    return list(zip(spans, zip(bars, beats, quarters, quarters[1:], strict=False), strict=True))
+    places = zip(bars, beats, quarters, quarters[1:], strict=False)
+    return list(zip(seconds, seconds[1:], places, strict=False))
 
 
 def _trace(

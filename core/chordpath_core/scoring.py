@@ -38,7 +38,7 @@ class Scores:
 
     def log_scores(self) -> Floats:
         """Shape (steps, chords)."""
-        logs = np.log(self.probabilities + _PROBABILITY_FLOOR, dtype=float)
+        logs: Floats = np.log(self.probabilities + _PROBABILITY_FLOOR, dtype=float)
         logs *= self.evidence_scale * self.weights[:, None]
         return logs
 
@@ -104,4 +104,5 @@ def _projected(
             chroma[:, heard[state] > 0].mean(axis=1, keepdims=True) + _PROBABILITY_FLOOR
         )
         projected[:, state] *= np.clip(strength / _EXTRA_NOTE_STRENGTH, 0.1, 2).prod(axis=1)
-    return projected / np.maximum(projected.sum(axis=1, keepdims=True), 1)  # type: ignore[no-any-return]
+    projected /= np.maximum(projected.sum(axis=1, keepdims=True), 1)
+    return projected

@@ -11,7 +11,7 @@ from chordpath_core.chord import Chord
 from chordpath_core.key import Key
 from chordpath_core.pitch import PitchName
 
-_KEYS = [Key.of(tonic, mode) for mode in ("maj", "min") for tonic in range(12)]  # type: ignore[arg-type]
+_KEYS = [Key.of(tonic, mode) for mode in ("maj", "min") for tonic in range(12)]
 _MAX_SIGNATURE = 7
 
 

@@ -43,7 +43,8 @@ class Bars:
     def index_at(self, quarters: ArrayLike) -> Ints:
         """Which entry each time falls in."""
         after = np.searchsorted(self.starts, np.asarray(quarters) + _ROUNDING_QUARTERS, "right")
-        return np.maximum(after - 1, 0)
+        index: Ints = np.maximum(after - 1, 0)
+        return index
 
     def locate(self, quarters: ArrayLike) -> tuple[Ints, Floats]:
         """Bar numbers and beats. The downbeat is beat 1, and half a beat later is 1.5."""

@@ -164,7 +164,7 @@ def _registers(roll: Floats, heights: Floats) -> list[Floats]:
 
 def _extreme(present: Bools, heights: Floats) -> tuple[Floats, Floats]:
     """The pitch class of each frame's first present row as one-hot, and its height."""
-    rows, sounding = present.argmax(axis=1), present.any(axis=1)
+    rows, sounding = present.argmax(axis=1), present.max(axis=1)
     return np.eye(12, dtype=np.float32)[rows % 12] * sounding[:, None], heights[rows] * sounding
 
 
@@ -179,7 +179,7 @@ def _depths(present: Bools, heights: Floats) -> Floats:
 
 
 def _steps(slices: Slices, attacks: Bools, first: Ints, rows: Ints) -> tuple[Bools, Bools]:
-    """Which notes are left, and which reached, by a tone or semitone: the mark of a passing note."""
+    """Which notes are left, and which reached, by a tone or semitone, as passing notes are."""
     slack = np.minimum((slices.offsets - slices.onsets) / 2, 0.1)
     after = np.searchsorted(slices.edges, slices.offsets + slack, "right") - 1
     after = np.minimum(after, len(attacks) - 1)

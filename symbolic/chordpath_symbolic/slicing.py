@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chordpath_core.arrays import Bools, Floats
+from chordpath_core.arrays import Bools, Floats, run_starts
 from chordpath_core.timeline import Bars
 from chordpath_symbolic.notes import NoteTable
 
@@ -75,7 +75,7 @@ def _exact(times: Floats) -> Floats:
 
 def _distinct(times: Floats) -> Floats:
     times = np.sort(times)
-    return times[np.append(True, times[1:] > times[:-1])]
+    return times[run_starts(times)]
 
 
 def _origins(times: Floats, bars: Bars) -> Floats:
@@ -98,7 +98,7 @@ def _metrical_cuts(onsets: Floats, low: Bools, bars: Bars, notated: bool) -> Flo
     times, counts = onsets[firsts], np.diff(firsts, append=len(onsets))
     ticks = np.rint((times - _origins(times, bars)) * _TICKS)
     weighty = counts + np.logical_or.reduceat(low, firsts) >= 3
-    kept = weighty | (ticks % (_TICKS // 2) == 0)
+    kept: Bools = weighty | (ticks % (_TICKS // 2) == 0)
     if notated:  # scores are short, so they can afford finer frames
         kept |= (counts > 1) | (ticks % (_TICKS // 4) == 0) | (ticks % (_TICKS // 3) == 0)
     kept[0] = True

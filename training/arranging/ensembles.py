@@ -91,7 +91,8 @@ def piano(song: Progression, random: Generator) -> Piece:
 
 def guitar(song: Progression, random: Generator) -> Piece:
     """One guitar, strummed or picked, and sometimes a singer."""
-    player = choose(random, [lines.comping, lines.comping, partial(lines.arpeggio, low=23)])
+    players: Sequence[Player] = [lines.comping, lines.comping, partial(lines.arpeggio, low=23)]
+    player = choose(random, players)
     sections = _sections(song, 8)
     line = [note for span in sections for note in player(song, span, random)]
     line += [

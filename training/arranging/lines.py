@@ -1,7 +1,7 @@
 """What single players do over a progression.
 
 A line is an array of rows (onset, length, step, semitones). A step counts letter names up from
-C-1, so 35 is middle C; the chord's scale gives it a sharp or flat, and `semitones` bends it further.
+C-1, so 35 is middle C; the chord's scale gives it a sharp or flat, and `semitones` bends it.
 """
 
 from collections.abc import Callable
@@ -213,7 +213,7 @@ def _hits(
         places = bars.starts[bar] - bars.lead_ins[bar] + unit * np.flatnonzero(played)
         times.append(places[(places >= bars.starts[bar]) & (places < bars.ends[bar] - 0.01)])
     changes = song.edges[:-1]
-    # A band often plays the next chord an eighth early, where a listener still writes it on the beat.
+    # A band often plays the next chord an eighth early, which a listener writes on the beat.
     push = 0.5 * (pushed and grain > 1 and random.random() < 0.15) * (changes % 4 == 2)
     onsets = np.unique(np.concatenate([*times, [] if free else changes - push]).round(6))
     onsets = onsets[(onsets >= span[0]) & (onsets < span[1]) & ~np.isin(onsets, changes[push > 0])]

@@ -62,11 +62,14 @@ class Progression:
         start, end, span = bars.starts[first], bars.ends[stop - 1], slice(first, stop)
         low, high = self.index_at(np.array([start, end - 0.01]))
         edges = np.concatenate([[start], self.edges[low + 1 : high + 1], [end]]) - start
-        columns = (bars.numbers, bars.numerators, bars.denominators, bars.lead_ins)
-        numbers, numerators, denominators, lead_ins = (column[span] for column in columns)
         cut = Bars(
-            bars.starts[span] - start, numbers, numerators, denominators, lead_ins, end - start
-        )  # type: ignore[arg-type]
+            bars.starts[span] - start,
+            bars.numbers[span],
+            bars.numerators[span],
+            bars.denominators[span],
+            bars.lead_ins[span],
+            end - start,
+        )
         chords, keys = self.chords[low : high + 1], self.keys[low : high + 1]
         return replace(self, edges=edges, chords=chords, keys=keys, bars=cut)
 
@@ -166,9 +169,8 @@ def exercise(random: Generator) -> Progression:
         random, [(4, 4), (4, 4), (4, 4), (3, 4), (6, 8), (2, 4), (5, 4)]
     )
     bar = 4 * numerator / denominator
-    options = choose(
-        random, [[bar], [bar], [1], [2], [bar, 2 * bar], [1, 2, 4], [0.5, 1.5, 2, 2.5]]
-    )
+    rhythms: list[list[float]] = [[bar], [bar], [1], [2], [bar, 2 * bar], [1, 2, 4]]
+    options = choose(random, [*rhythms, [0.5, 1.5, 2, 2.5]])
     edges = np.append(0.0, np.cumsum(random.choice(options, count)))
     lengths = np.diff(np.append(np.arange(0, edges[-1], bar), edges[-1]))
     bars = _bars(lengths, np.full(len(lengths), numerator), np.full(len(lengths), denominator))
@@ -193,7 +195,8 @@ def _best_scale(chords: Sequence[Chord], lengths: Ints) -> Key:
     profile = np.zeros(12)
     for chord, length in zip(chords, lengths, strict=True):
         profile[list(chord.pitch_classes)] += length
-    fits = profile[(np.arange(12)[:, None] + [0, 0, 2, 4, 4, 5, 5, 7, 7, 9, 11]) % 12].sum(axis=1)
+    scale = np.array([0, 0, 2, 4, 4, 5, 5, 7, 7, 9, 11])  # the tonic triad counts twice
+    fits = profile[(np.arange(12)[:, None] + scale) % 12].sum(axis=1)
     return Key.of(int(fits.argmax()), "maj")
 
 

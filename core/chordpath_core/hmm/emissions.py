@@ -30,7 +30,8 @@ class Discrete:
         whole = symbols.ndim == 1 and symbols.dtype.kind in "iu"
         if not whole or ((symbols < 0) | (symbols >= count)).any():
             raise ValueError(f"expected a row of whole numbers from 0 to {count - 1}")
-        return log(self.probabilities.T)[symbols]
+        scores: Floats = log(self.probabilities.T)[symbols]
+        return scores
 
     def fitted(self, observations: Ints, weights: Floats) -> "Discrete":
         """Re-estimated from `weights[frame, state]`. A state with no weight keeps its row."""
@@ -80,7 +81,8 @@ class Gaussian:
             whitened = (vectors - mean) @ whitener.T
             distances[:, state] = np.einsum("fd,fd->f", whitened, whitened)
         volumes = np.linalg.slogdet(2 * np.pi * self.covariances).logabsdet
-        return -0.5 * (distances + volumes)  # type: ignore[no-any-return]
+        densities: Floats = -0.5 * (distances + volumes)
+        return densities
 
     def fitted(self, observations: Floats, weights: Floats) -> "Gaussian":
         """Re-estimated from `weights[frame, state]`. A state with no weight stays as it is."""

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chordpath_core.arrays import Floats, Ints, log, softmax
+from chordpath_core.arrays import Bools, Floats, Ints, log, softmax
 from chordpath_core.hmm.decoding import viterbi
 from chordpath_core.hmm.emissions import (
     Discrete,
@@ -40,9 +40,9 @@ class HMM(Generic[Emissions]):
     def __init__(self, start: ArrayLike, transitions: ArrayLike, emissions: Emissions) -> None:
         start = checked_distributions("start", start, dimensions=1)
         transitions = checked_distributions("transitions", transitions, dimensions=2)
-        if {len(start), *transitions.shape} != {len(emissions)}:
+        if {len(start), *np.shape(transitions)} != {len(emissions)}:
             raise ValueError(
-                f"start {start.shape} and transitions {transitions.shape} should both fit "
+                f"start {np.shape(start)} and transitions {np.shape(transitions)} should both fit "
                 f"the {len(emissions)} states of the emissions"
             )
         object.__setattr__(self, "start", start)
@@ -112,7 +112,7 @@ def _round(
     for batch in _batches(lengths, len(model.start)):
         frames = slice(offsets[batch.start], offsets[batch.stop])
         # Frames past a sequence's end score 0 in every state, which changes none of its sums.
-        real = np.arange(lengths[batch.start]) < lengths[batch, None]
+        real: Bools = np.arange(lengths[batch.start]) < lengths[batch, None]
         scores = np.zeros((*real.T.shape, len(model.start)))
         scores.swapaxes(0, 1)[real] = model.emissions.log_scores(observations[frames])
         before = sweep_forward(log(model.start), moves, scores)
