@@ -19,7 +19,7 @@ from chordpath_plugin.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
 
 _PAST_FRAMES = 64  # about 6 s before the decision go through the network with it
 # The window starts on a multiple of this, so the network pools the same frames each time.
-_WINDOW_STEP = 16
+_WINDOW_STEP = 32
 _RESAMPLER_SAMPLES = 20  # that its filter waits for, at the lower of the two rates
 _BLOCK_SECONDS = 6  # of a long block are worked on at once
 
