@@ -53,7 +53,8 @@ def _choice(identifier: str, name: str, description: str, choices: tuple[str, ..
     return Parameter(identifier, name, description, 0, 0, len(choices) - 1, 1, choices)
 
 
-# The first seven are Chordino's.
+# The first seven are Chordino's. Audacity shows two choices as a tick box, so such a parameter is
+# named for its second choice.
 PARAMETERS = (
     Parameter(
         "useNNLS",
@@ -73,7 +74,7 @@ PARAMETERS = (
     ),
     _choice(
         "tuningmode",
-        "Tuning",
+        "Local tuning",
         "One tuning for the whole recording, or one that follows a drift.",
         ("global", "local"),
     ),
@@ -99,7 +100,7 @@ PARAMETERS = (
     ),
     _choice(
         "usehartesyntax",
-        "Labels",
+        "Harte labels",
         "Lead-sheet names such as Am7/C, or Harte labels such as A:min7/b3.",
         ("lead sheet", "Harte"),
     ),
