@@ -30,7 +30,7 @@ ANSWER = channel.reply(
 
 @pytest.fixture(scope="module")
 def compiler(program):
-    program("vamp-simple-host")  # its package also has the SDK's header
+    program("vamp-simple-host")  # a sign that the SDK, with its header, is installed
     return program("cc")
 
 
