@@ -55,7 +55,14 @@ def render(corpus: Corpus, seed: int, number: int) -> Recording:
         chords = Spans(np.maximum.accumulate(edges), [*music.chords.values, None])
         keys = music.keys and Spans(to_seconds(music.keys.edges), music.keys.values)
     plain = source == "exercise" and random.random() < 0.5
-    heard = hear_samples(sound if plain else synthesis.recorded(sound, _RATE, random), _RATE)
+    if source == "band" and random.random() < 0.2:
+        words = np.resize(synthesis.at_level(_speech(random)), len(sound))
+        sound = synthesis.at_level(sound) + words * random.uniform(0.2, 0.8)
+    # Played a little fast or slow, which puts it out of tune.
+    rate = _RATE + 25 * int(np.clip(random.normal(0, 4), -10, 10))
+    heard = hear_samples(sound if plain else synthesis.recorded(sound, _RATE, random), rate)
+    chords = Spans(chords.edges * _RATE / rate, chords.values)
+    keys = keys and Spans(keys.edges * _RATE / rate, keys.values)
     chroma = to_bytes(np.stack([heard.bass, heard.treble], axis=1))
     return Recording(chroma, float(heard.times[0]), chords, keys)
 
@@ -156,13 +163,15 @@ def _drums(quarters: float, random: Generator) -> list[Event]:
     return events
 
 
+def _speech(random: Generator) -> Floats:
+    sentences = (" ".join(random.choice(_WORDS.split(), random.integers(3, 12))) for _ in range(8))
+    return synthesis.speak(". ".join(sentences), _RATE, random)
+
+
 def _unpitched(random: Generator) -> Floats:
     kind = random.random()
     if kind < 0.45:
-        sentences = (
-            " ".join(random.choice(_WORDS.split(), random.integers(3, 12))) for _ in range(8)
-        )
-        return synthesis.speak(". ".join(sentences), _RATE, random)
+        return _speech(random)
     if kind < 0.6:
         return synthesis.noise(20 * _RATE, random)
     timeline = Timeline(np.array([0.0, 1.0]), np.array([0, random.uniform(0.35, 0.8)]), None)

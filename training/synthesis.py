@@ -91,6 +91,8 @@ def sing(
 def recorded(sound: Floats, rate: int, random: Generator) -> Floats:
     """As if played in a room, caught by an uneven microphone, and kept on a noisy medium."""
     sound = at_level(sound)
+    if random.random() < 0.4:
+        sound = at_level(sound + _wavering(sound, rate, random) * random.uniform(0.4, 1))
     if random.random() < 0.25:
         sound = np.tanh(sound * random.uniform(0.1, 0.6))
     decay_seconds = random.uniform(0.2, 2.2)
@@ -108,6 +110,15 @@ def recorded(sound: Floats, rate: int, random: Generator) -> Floats:
     heard = at_level(fft.irfft(spectrum, size)[: len(sound)])
     hiss_decibels = random.uniform(-32, -14) if old else random.uniform(-60, -25)
     return heard + noise(len(sound), random) * np.float32(10 ** (hiss_decibels / 20))
+
+
+def _wavering(sound: Floats, rate: int, random: Generator) -> Floats:
+    """A copy whose pitch drifts by up to 25 cents: players are less steady than samples."""
+    knots = np.arange(0, len(sound) + rate, int(rate * random.uniform(0.1, 0.6)))
+    delays = random.uniform(0, random.uniform(0.003, 0.015) * knots[1], len(knots))
+    samples = np.arange(len(sound))
+    places = samples - np.interp(samples, knots, delays)
+    return np.interp(places, samples, sound).astype(np.float32)
 
 
 def noise(length: int, random: Generator) -> Floats:

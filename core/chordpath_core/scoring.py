@@ -73,7 +73,7 @@ def scores_from(
     if silent.any():
         is_no_chord = np.arange(len(chords)) == chords.index(NO_CHORD)
         probabilities = np.where(silent[:, None], is_no_chord, probabilities)
-    costs = np.full(len(starts), settings.switch_cost)
+    costs = np.full(len(starts), settings.switch_cost, float)
     if evidence.change_logits is not None:
         costs -= settings.change_scale * evidence.change_logits[starts]
     costs[1:][silent[1:] != silent[:-1]] = 0  # however short, a silence is never smoothed away
