@@ -1,5 +1,6 @@
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import mir_eval
 import numpy as np
@@ -8,10 +9,12 @@ import pytest
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model import load_model
 from chordpath_plugin.analyze import analyze_audio, analyze_heard
+from chordpath_plugin.decode import read_blocks
 from chordpath_plugin.listen import Listener
 from sounds import PROGRESSION, RATE, labels, progression, write_wav
 
 MUSIC = progression()
+SONG = Path(__file__).parents[2] / "examples/music/song.ogg"
 
 
 @pytest.mark.parametrize("model", [None, "textbook"])
@@ -39,6 +42,18 @@ def test_a_file_an_array_and_a_listener_agree(tmp_path, model):
 def test_out_of_tune_gives_the_same_chords(model, cents):
     music = progression(semitones=cents / 100)
     assert labels(analyze_audio((music, RATE), model=model)) == PROGRESSION
+
+
+@pytest.mark.parametrize("cents", [-40, 40])
+def test_a_band_played_back_out_of_tune_keeps_its_chords(cents):
+    blocks = list(read_blocks(SONG))
+    samples, rate = np.hstack([samples for samples, _ in blocks]), blocks[0][1]
+    speed = 2 ** (cents / 1200)
+    in_tune, detuned = (
+        analyze_audio((samples, rate * factor), vocabulary="majmin") for factor in (1, speed)
+    )
+    assert labels(detuned) == labels(in_tune)
+    assert detuned.tuning_hz == pytest.approx(in_tune.tuning_hz * speed, abs=1)
 
 
 def test_silence_is_no_chord():
