@@ -24,7 +24,8 @@ _FIRST_AUDIBLE_BIN = 8  # 20 Hz
 _ROLL_ON_BINS = 256  # 690 Hz: the roll-on nearly always ends below this, so look there first
 _TUNING_BINS = 162  # up to D5; above it, upper partials that are not equal-tempered mislead
 _LOG_SCALE = 118.885 * WINDOW  # measured: gives the reference plugin's values at 44.1 kHz
-_POINTS_PER_BAND = 96  # samples of each log-frequency band, for integrating its overlaps
+_BANDS = 8  # that the log spectrum is made in, which spares most of a product with zeros
+_POINTS_PER_BIN = 96  # samples of each log-frequency bin, for integrating its overlaps
 
 
 class Framer:
@@ -65,8 +66,7 @@ def log_spectrum(spectra: Floats, roll_on: float) -> Floats:
 
     The lowest bins that together hold `roll_on` percent of a frame's energy are left out.
     """
-    weights = _log_weights()
-    kept = spectra[:, : len(weights)]
+    kept = spectra[:, : _log_bands()[-1][0].stop]
     if roll_on:
         above = spectra[:, _MAIN_LOBE_BINS:]  # without any constant offset
         line = np.vecdot(above, above)[:, None] * (roll_on / 100)
@@ -74,9 +74,9 @@ def log_spectrum(spectra: Floats, roll_on: float) -> Floats:
         if not reached[:, -1].all():
             reached = np.cumsum(np.square(above), axis=1) >= line
         # Counted from _MAIN_LOBE_BINS, this keeps the foot of the peak that crosses the line.
-        kept, dropped = kept.copy(), ~reached[:, : len(weights)]
+        kept, dropped = kept.copy(), ~reached[:, : kept.shape[1]]
         kept[:, : dropped.shape[1]][dropped] = 0
-    return kept @ weights
+    return np.hstack([kept[:, bins] @ band for bins, band in _log_bands()])
 
 
 def tuning_phasors(log_spectra: Floats) -> Phasors:
@@ -119,16 +119,26 @@ def _hann(length: int) -> Floats:
 
 
 @cache
+def _log_bands() -> list[tuple[slice, Floats]]:
+    """The weights in bands, each with the linear bins that it touches. All the rest are 0."""
+    bands = []
+    for band in np.hsplit(_log_weights(), _BANDS):
+        touched = np.flatnonzero(band.any(axis=1))
+        bins = slice(touched[0], touched[-1] + 1)
+        bands.append((bins, band[bins].copy()))
+    return bands
+
+
 def _log_weights() -> Floats:
     """How much each linear bin overlaps each log-frequency bin, both being raised cosines."""
-    offsets = np.linspace(-1, 1, _POINTS_PER_BAND, endpoint=False)
+    offsets = np.linspace(-1, 1, _POINTS_PER_BIN, endpoint=False)
     log_bins = np.arange(LOG_BINS)[:, None]
     places = pitch_hz(LOWEST_PITCH + (log_bins + offsets) / BINS_PER_SEMITONE) * WINDOW / RATE
     below = places.astype(int)
     share_below = raised_cosine(places - below)
     weights = np.zeros((below.max() + 2, LOG_BINS))
     # Even steps in pitch grow with frequency, which cancels the weights' division by frequency.
-    heights = raised_cosine(offsets) * (2 / _POINTS_PER_BAND) * _LOG_SCALE
+    heights = raised_cosine(offsets) * (2 / _POINTS_PER_BIN) * _LOG_SCALE
     np.add.at(weights, (below, log_bins), heights * share_below)
     np.add.at(weights, (below + 1, log_bins), heights * (1 - share_below))
     return weights.astype(np.float32)
