@@ -36,7 +36,7 @@ def _connected(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ChordpathError("a cluster needs Dask: pip install 'chordpath[cluster]'") from error
+        raise ChordpathError("a cluster needs Dask: pip install distributed") from error
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors come as tracebacks
     with naming(address):
         try:

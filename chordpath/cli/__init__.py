@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from textwrap import shorten
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -21,6 +22,7 @@ COMMANDS = ("analyze", "annotate", "evaluate", "chart", "view", "train", "live",
 FAILED, WRONG_CALL = 1, 2
 _SIGNALLED = 128  # plus the signal's number, as shells report it
 _SIGPIPE = 13  # Windows has no such signal to name
+_LONGEST_CALL = 300  # characters; a wildcard can stand for thousands of files
 
 # Elsewhere the matrices are small: starting threads costs more than they save, and in a batch
 # every core already has a process.
@@ -52,9 +54,9 @@ class _Commands(click.Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> NoReturn:
         sys.exit(self._status(args, *more, **{**settings, "standalone_mode": False}))
 
-    def _status(self, *arguments: Any, **settings: Any) -> int:
+    def _status(self, args: Sequence[str] | None, *more: Any, **settings: Any) -> int:
         try:
-            return int(super().main(*arguments, **settings) or 0)
+            return int(super().main(args, *more, **settings) or 0)
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             return WRONG_CALL
@@ -66,8 +68,9 @@ class _Commands(click.Group):
             return _SIGNALLED + signal.SIGINT
         except (ChordpathError, click.ClickException) as error:
             complain(str(error))
-        except MemoryError:
-            complain("out of memory")
+        except MemoryError:  # only `analyze` knows which file it was on; the call names the rest
+            call = " ".join(sys.argv[1:] if args is None else args)
+            complain(f"{shorten(call, _LONGEST_CALL)}: out of memory")
         except OSError as error:  # our own files are named where they are opened
             complain(
                 f"{error.filename or 'standard output'}: {str(error.strerror or error).lower()}"

@@ -82,6 +82,15 @@ def test_a_failed_input_is_one_line_and_status_1(song):
     assert result.stdout.startswith("song.mid\n")
 
 
+@pytest.mark.parametrize(
+    ("call", "named"), [("analyze song.mid", "song.mid"), ("chart song.mid", "chart song.mid")]
+)
+def test_out_of_memory_names_the_file(song, monkeypatch, call, named):
+    monkeypatch.setattr("chordpath_symbolic.read.read_notes", lambda _: bytearray(sys.maxsize))
+    result = run(*call.split())
+    assert (result.exit_code, result.stderr) == (1, f"chordpath: {named}: out of memory\n")
+
+
 def test_no_input_is_written_over(song):
     Path("chords.txt").write_text("C F G\n")
     before = song.read_bytes()
