@@ -3,6 +3,7 @@ import socket
 import subprocess
 import threading
 
+import av
 import numpy as np
 import pytest
 
@@ -136,21 +137,28 @@ def test_not_audio(encode, tmp_path):
     assert "no audio" in refusal(encode("mute.mp4", f"{PICTURE} -an -c:v mpeg4"))
 
 
-@pytest.mark.parametrize("suffix", [".m3u8", ".wav"])
-@pytest.mark.parametrize(
-    "playlist",
-    [
-        "ffconcat version 1.0\nfile {}\n",
-        "#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6,\n{}\n#EXT-X-ENDLIST\n",
-    ],
-)
-def test_playlists_are_not_followed(tmp_path, monkeypatch, playlist, suffix):
-    monkeypatch.chdir(tmp_path)
-    write_wav("music.wav", MUSIC)
+PLAYLISTS = {
+    "list.ffconcat": "ffconcat version 1.0\nfile {}\n",
+    "list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6,\n{}\n#EXT-X-ENDLIST\n",
+}
+
+
+@pytest.mark.parametrize("name", PLAYLISTS)
+def test_a_playlist_opens_no_other_file(encode, name):
+    playlist = encode("listed.mp3").with_name(name)
+    playlist.write_text(PLAYLISTS[name].format("listed.mp3"))
+    with av.open(playlist) as unguarded:
+        assert next(unguarded.decode(audio=0)).samples
+    assert "playlists are not followed" in refusal(playlist)
+    assert "playlists are not followed" in refusal(playlist.rename(playlist.with_suffix(".wav")))
+
+
+@pytest.mark.parametrize("name", PLAYLISTS)
+def test_a_playlist_opens_no_connection(tmp_path, name):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        for target in ("music.wav", f"http://127.0.0.1:{server.getsockname()[1]}/music.wav"):
-            (tmp_path / f"list{suffix}").write_text(playlist.format(target))
-            assert "playlists are not followed" in refusal(tmp_path / f"list{suffix}")
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/listed.mp3"
+        (tmp_path / name).write_text(PLAYLISTS[name].format(address))
+        assert "playlists are not followed" in refusal(tmp_path / name)
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()

@@ -31,7 +31,8 @@ def reference():
     """The plugin's bothchroma, from C, for a 44.1 kHz mono WAV."""
     package = importlib.util.find_spec("chord_extractor")
     if package is None:
-        pytest.skip("needs the reference plugin: pip install --no-deps chord-extractor")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("needs the reference plugin: pip install --no-deps chord-extractor")
     environment = os.environ | {"VAMP_PATH": str(Path(package.origin).with_name("_lib"))}
 
     def run(path, parameters):
