@@ -13,6 +13,7 @@ import numpy as np
 
 from chordpath.learning.descent import Learner, random_weights
 from chordpath.learning.examples import Example, joined, windows
+from chordpath_core.arrays import Floats
 from chordpath_core.emissions import Network
 from chordpath_core.model import SHIPPED_FOLDER, Model
 from chordpath_core.vocabulary import load_vocabulary
@@ -26,8 +27,8 @@ _VALIDATION_PIECES = 64  # of each kind
 _REPORTS = 8
 
 
-def train(recipe: Recipe, corpus: Corpus, workers: Executor) -> Model:
-    """The network, not yet calibrated."""
+def train(recipe: Recipe, corpus: Corpus, workers: Executor) -> dict[str, Floats]:
+    """One network's weights."""
     settings, chords = recipe.descent, load_vocabulary("full")
     random = np.random.default_rng(settings.seed)
     checks = {
@@ -35,7 +36,11 @@ def train(recipe: Recipe, corpus: Corpus, workers: Executor) -> Model:
         for kind, examples in validation(recipe, corpus, workers).items()
     }
     sample = checks[recipe.validation[0]]
-    sizes = sample["features"].shape[-1], sample["shared"].shape[-1] - 1, len(chords) // 12
+    sizes = (
+        recipe.channels or sample["features"].shape[-1],
+        sample["shared"].shape[-1] - 1,
+        len(chords) // 12,
+    )
     learner = Learner(random_weights(recipe.layout.shapes(*sizes), settings.seed), chords, settings)
     started = time.monotonic()
     for step, loss in enumerate(learner.descend(supply(recipe, corpus, settings.seed, workers)), 1):
@@ -46,7 +51,7 @@ def train(recipe: Recipe, corpus: Corpus, workers: Executor) -> Model:
             )
             progress = f"step {step}, {time.monotonic() - started:.0f} s, loss {float(loss):.3f}"
             click.echo("; ".join([progress, *figures]))
-    return Model(recipe.features, chords, Network(learner.weights))
+    return learner.weights
 
 
 def validation(recipe: Recipe, corpus: Corpus, workers: Executor) -> dict[str, list[Example]]:
@@ -87,13 +92,15 @@ def main(
     corpus = Corpus(data, clip_folder)
     with start_workers(jobs) as workers:
         for name in names or RECIPES:
-            recipe = RECIPES[name]
-            descent = replace(recipe.descent, steps=steps or recipe.descent.steps)
-            recipe = replace(recipe, descent=replace(descent, seed=seed, device=device))
-            if recipe.features == "nnls":
+            if name == "audio":
                 for part in (corpus, replace(corpus, validation=True)):
                     list(workers.map(partial(clips.keep, part), clips.clip_paths(part)))
-            model = train(recipe, corpus, workers)
+            members = []
+            for number, recipe in enumerate(RECIPES[name]):
+                descent = replace(recipe.descent, steps=steps or recipe.descent.steps)
+                descent = replace(descent, seed=seed + number, device=device)
+                members.append(train(replace(recipe, descent=descent), corpus, workers))
+            model = Model(recipe.features, load_vocabulary("full"), Network(tuple(members)))
             examples = validation(recipe, corpus, workers).values()
             model = calibrated(model, [example for kind in examples for example in kind])
             model.save(output / f"{name}.npz")

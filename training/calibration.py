@@ -17,6 +17,7 @@ from chordpath_core.scoring import Scores, scores_from
 
 # A needless or missing change of chord costs a reader as much as this share of a wrong chord.
 _CHANGE_PENALTY = 0.15
+_MODULATION_PENALTY = 0.02  # and each needless change of key, as much as this share of a wrong key
 # In doubt, a reader is better served by a triad or seventh than by a suspension, an added sixth or
 # a foreign bass, on which label sets disagree. Those must be exp(this) times as likely to win.
 _UNUSUAL_COST = 1.5
@@ -73,7 +74,9 @@ def calibrated(model: Model, examples: Sequence[Example]) -> Model:
             key_scores = np.add.reduceat(scores.key_log_scores, firsts)
             keys, _ = hmm.viterbi(np.zeros(24), moves, key_scores)
             right, known = case.hits(keys, case.example.keys, scores.starts[firsts])
-            total += right.sum() / max(known.sum(), 1e-9)
+            surplus = max(len(run_starts(keys)) - len(run_starts(case.example.keys)), 0)
+            if known.any():
+                total += right.sum() / known.sum() - _MODULATION_PENALTY * surplus
         return total
 
     costs = (15.0, 30.0, 60.0, 120.0, 240.0, 480.0)
@@ -99,9 +102,9 @@ def calibrated(model: Model, examples: Sequence[Example]) -> Model:
 def _preferring_usual_chords(model: Model) -> Model:
     assert isinstance(model.emissions, Network)
     usual = [c.quality in _USUAL_QUALITIES and c.bass in c.notes for c in model.chords[:-1:12]]
-    weights = model.emissions.weights
-    bias = weights["chord.bias"] - np.where(usual, 0, _UNUSUAL_COST).astype(np.float32)
-    return replace(model, emissions=Network({**weights, "chord.bias": bias}))
+    costs = np.where(usual, 0, _UNUSUAL_COST).astype(np.float32)
+    members = ({**w, "chord.bias": w["chord.bias"] - costs} for w in model.emissions.members)
+    return replace(model, emissions=Network(tuple(members)))
 
 
 def _best(model: Model, candidates: list[Decoding], merit: Callable[[Model], float]) -> Model:

@@ -15,7 +15,7 @@ from chordpath_core.frames import Frames
 from chordpath_core.key import Key
 from chordpath_core.vocabulary import load_vocabulary
 from chordpath_plugin.features import network_features
-from training.corpus import FRAME_SECONDS, Corpus, Recording, from_bytes, recording
+from training.corpus import FRAME_SECONDS, REGISTER_SCALE, Corpus, Recording, from_bytes, recording
 
 _SEED = 0  # of the clips, which take too long to render again for each seed of the network
 _COUNTS = {False: 2600, True: 120}  # clips of up to a minute, for training and for validation
@@ -37,6 +37,7 @@ def keep(corpus: Corpus, path: Path) -> None:
     np.savez_compressed(
         buffer,
         chroma=clip.chroma,
+        registers=np.asarray(clip.registers),
         start_seconds=clip.start_seconds,
         chord_edges=clip.chords.edges,
         chords=["X" if chord is None else str(chord) for chord in clip.chords.values],
@@ -47,18 +48,31 @@ def keep(corpus: Corpus, path: Path) -> None:
 
 
 def audio_example(name: str, corpus: Corpus, random: Generator) -> Example:
-    """`name` is "billboard" or "rendered". Training examples are stretched and coloured."""
-    sound = _pick(name, corpus, random)
-    chroma, stretch = from_bytes(sound.chroma), 1.0
+    """`name` is "billboard", "rendered", or "rendered chroma" for a clip without its registers."""
+    sound, voiced = _pick(name, corpus, random), name == "rendered"
+    chroma, stretch = _channels(sound, voiced), 1.0
     if not corpus.validation:
         stretch = float(np.exp(random.uniform(-0.3, 0.3)))
-        other = from_bytes(_pick("billboard", corpus, random).chroma)
+        if random.random() < 0.5:  # another passage of the same piece, which is in its key
+            other = np.roll(chroma, int(random.integers(len(chroma))), axis=0)
+        else:
+            other = _channels(_pick(name if voiced else "billboard", corpus, random), voiced)
+            other = np.roll(other, int(random.integers(12)), axis=2)
         chroma = _disturbed(_stretched(chroma, stretch), other, random)
     edges = sound.start_seconds + (np.arange(len(chroma) + 1) - 0.5) * FRAME_SECONDS / stretch
     bass, treble = chroma[:, 0], chroma[:, 1]
-    features = network_features(bass, treble, repeats=corpus.validation or random.random() < 0.75)
+    registers = chroma[:, 2:].swapaxes(1, 2) if voiced else None
+    repeats = corpus.validation or random.random() < 0.75
+    features = network_features(bass, treble, registers, repeats=repeats)
     frames = Frames(edges, treble, np.zeros(len(chroma), bool), *features)
     return example(frames, load_vocabulary("full"), sound.chords, sound.keys)
+
+
+def _channels(sound: Recording, voiced: bool) -> Floats:
+    """(frames, channels, 12): bass, treble and any registers."""
+    if sound.registers is None or not voiced:
+        return from_bytes(sound.chroma)
+    return np.hstack([from_bytes(sound.chroma), from_bytes(sound.registers, REGISTER_SCALE)])
 
 
 def _pick(name: str, corpus: Corpus, random: Generator) -> Recording:
@@ -83,6 +97,7 @@ def _clip(path: Path) -> Recording:
             float(saved["start_seconds"]),
             Spans(saved["chord_edges"], chords),
             Spans(saved["key_edges"], keys),
+            saved["registers"],
         )
 
 
@@ -94,10 +109,10 @@ def _stretched(chroma: Floats, stretch: float) -> Floats:
 
 
 def _disturbed(chroma: Floats, other: Floats, random: Generator) -> Floats:
-    """With another balance, some pitch classes louder, and a trace of another song."""
-    gains = random.lognormal(0, 0.15, (2, 1)) * random.lognormal(0, 0.1, (2, 12))
+    """With another balance, some pitch classes louder, and a trace of other music."""
+    count = chroma.shape[1]
+    gains = random.lognormal(0, 0.15, (count, 1)) * random.lognormal(0, 0.1, (count, 12))
     chroma = (chroma * gains.astype(np.float32)) ** np.float32(random.uniform(0.85, 1.15))
-    if random.random() < 0.5:
-        foreign = np.resize(np.roll(other, int(random.integers(12)), axis=2), chroma.shape)
-        chroma += foreign * np.float32(random.uniform(0, 0.3))
+    if random.random() < 0.6:
+        chroma += np.resize(other, chroma.shape) * np.float32(random.uniform(0, 0.35))
     return chroma

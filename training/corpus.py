@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 
 from chordpath.learning.examples import Spans
 from chordpath_core.arrays import Floats
-from chordpath_core.chord import Chord
+from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.key import Key
+from chordpath_core.vocabulary import templates
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.read import read_notes
+from training.keys import evident_keys
 
 FRAME_SECONDS = 4096 / 44100
 BILLBOARD_START_SECONDS = 0.116  # the centre of its first frame
 _BYTE_SCALE = 48  # Billboard stores chroma as (byte / 48) squared
+REGISTER_SCALE = 8  # coarse, which keeps the clips small
 
 _PATTERNS = {
     "pop": ["pop909-cl/train/*.mid"],
@@ -45,6 +48,7 @@ class Recording:
     start_seconds: float  # the centre of the first frame
     chords: Spans[Chord]
     keys: Spans[Key] | None
+    registers: NDArray[np.uint8] | None = None  # (frames, channels, 12), on REGISTER_SCALE
 
 
 @dataclass(frozen=True)
@@ -78,15 +82,27 @@ def piece(path: Path) -> Piece:
 @cache
 def recording(path: Path) -> Recording:
     chroma = np.roll(np.load(path)["chroma"].reshape(-1, 2, 12), -3, axis=2)  # it starts at A
-    return Recording(chroma, BILLBOARD_START_SECONDS, chord_spans(path), None)
+    chords = chord_spans(path)
+    return Recording(
+        _in_tune(chroma, chords), BILLBOARD_START_SECONDS, chords, evident_keys(chords)
+    )
 
 
-def to_bytes(chroma: Floats) -> NDArray[np.uint8]:
-    return np.asarray(np.rint(_BYTE_SCALE * np.sqrt(chroma)).clip(0, 255), np.uint8)
+def _in_tune(chroma: NDArray[np.uint8], chords: Spans[Chord]) -> NDArray[np.uint8]:
+    """A few recordings lie so far off pitch that their chroma is a semitone from their labels."""
+    times = BILLBOARD_START_SECONDS + FRAME_SECONDS * np.arange(len(chroma))
+    notes = templates((*(chord or NO_CHORD for chord in chords.values), NO_CHORD))
+    labelled = notes[chords.at(times, range(len(chords.values)))]
+    shifted = (np.roll(chroma, semitones, axis=2) for semitones in (0, 1, -1))
+    return max(shifted, key=lambda rows: float((from_bytes(rows[:, 1]) * labelled).sum()))
 
 
-def from_bytes(chroma: NDArray[np.uint8]) -> Floats:
-    return (chroma.astype(np.float32) / _BYTE_SCALE) ** 2
+def to_bytes(chroma: Floats, scale: int = _BYTE_SCALE) -> NDArray[np.uint8]:
+    return np.asarray(np.rint(scale * np.sqrt(chroma)).clip(0, 255), np.uint8)
+
+
+def from_bytes(chroma: NDArray[np.uint8], scale: int = _BYTE_SCALE) -> Floats:
+    return (chroma.astype(np.float32) / scale) ** 2
 
 
 @cache

@@ -1,7 +1,7 @@
 """What each shipped model is, and what it learns from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
@@ -23,57 +23,65 @@ class Recipe:
     draw: Callable[[str, Corpus, Generator], Example]
     shares: Mapping[str, float]  # of the training windows
     validation: tuple[str, ...]  # the kinds on which decoding is tuned and confidence calibrated
+    channels: int | None = None  # how many of the features it reads, if not all
 
 
-RECIPES = {
-    # Collections of MIDI are large, so this network is sized for speed.
-    "midi": Recipe(
-        "notes",
-        Layout(widths=(32, 48, 64, 64, 64), depths=(1, 1, 1, 1, 1), exchanged=8),
-        Descent(steps=10_000, dropout=0.03, decay=0.25, blanking=0.08),
-        256,
-        symbolic_example,
-        {
-            "pop midi": 0.27,
-            "pop performed": 0.04,
-            "band midi": 0.17,
-            "band performed": 0.09,
-            "classical midi": 0.11,
-            "classical performed": 0.11,
-            "sonata midi": 0.02,
-            "sonata performed": 0.06,
-            "guitar midi": 0.01,
-            "melody midi": 0.04,
-            "melody performed": 0.01,
-            "exercise midi": 0.05,
-            "exercise performed": 0.02,
-        },
-        ("pop midi", "classical midi", "classical performed", "band midi"),
-    ),
-    "score": Recipe(
-        "notes",
-        Layout(widths=(64, 80, 96, 96, 96), depths=(2, 2, 1, 1, 1), exchanged=12),
-        Descent(steps=4_000, batch=48, dropout=0.5, decay=0.5, blanking=0.22),
-        256,
-        symbolic_example,
-        {
-            "classical score": 0.56,
-            "classical midi": 0.04,
-            "sonata score": 0.14,
-            "pop score": 0.1,
-            "band score": 0.04,
-            "melody score": 0.05,
-            "exercise score": 0.07,
-        },
-        ("classical score",),
-    ),
-    "audio": Recipe(
-        "nnls",
-        Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
-        Descent(steps=4_000, batch=32, dropout=0.1, decay=0.3, blanking=0.05, fresh=6),
-        512,
-        audio_example,
-        {"billboard": 0.6, "rendered": 0.4},
-        ("billboard", "rendered"),
-    ),
-}
+# Collections of MIDI are large, so this network is sized for speed.
+_MIDI = Recipe(
+    "notes",
+    Layout(widths=(32, 48, 64, 64, 64), depths=(1, 1, 1, 1, 1), exchanged=8),
+    Descent(steps=10_000, dropout=0.03, decay=0.25, blanking=0.08),
+    256,
+    symbolic_example,
+    {
+        "pop midi": 0.27,
+        "pop performed": 0.04,
+        "band midi": 0.17,
+        "band performed": 0.09,
+        "classical midi": 0.11,
+        "classical performed": 0.11,
+        "sonata midi": 0.02,
+        "sonata performed": 0.06,
+        "guitar midi": 0.01,
+        "melody midi": 0.04,
+        "melody performed": 0.01,
+        "exercise midi": 0.05,
+        "exercise performed": 0.02,
+    },
+    ("pop midi", "classical midi", "classical performed", "band midi"),
+)
+_SCORE = Recipe(
+    "notes",
+    Layout(widths=(64, 80, 96, 96, 96), depths=(2, 2, 1, 1, 1), exchanged=12),
+    Descent(steps=4_000, batch=48, dropout=0.5, decay=0.5, blanking=0.22),
+    256,
+    symbolic_example,
+    {
+        "classical score": 0.56,
+        "classical midi": 0.04,
+        "sonata score": 0.14,
+        "pop score": 0.1,
+        "band score": 0.04,
+        "melody score": 0.05,
+        "exercise score": 0.07,
+    },
+    ("classical score",),
+)
+# Real recordings come only as chroma, so this network knows what real bands sound like...
+_CHROMA = Recipe(
+    "nnls",
+    Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
+    Descent(steps=9_000, batch=32, dropout=0.1, decay=0.3, blanking=0.05, fresh=5),
+    512,
+    audio_example,
+    {"billboard": 0.65, "rendered chroma": 0.35},
+    ("billboard", "rendered"),
+    channels=8,
+)
+# ...and this one hears the voicing too, which only rendered audio can teach.
+_VOICING = replace(
+    _CHROMA, shares={"billboard": 0.4, "rendered": 0.55, "rendered chroma": 0.05}, channels=None
+)
+
+# The networks of each model. Its decoding is calibrated on the last one's validation pieces.
+RECIPES = {"midi": [_MIDI], "score": [_SCORE], "audio": [_CHROMA, _VOICING]}

@@ -26,12 +26,16 @@ def adapted(
 ) -> Model:
     assert isinstance(start.emissions, Network)
     settings = replace(_DESCENT, steps=steps, seed=seed)
-    learner = Learner(start.emissions.weights, start.chords, settings)
-    for done, _ in enumerate(learner.descend(_supply(start, pieces, seed)), 1):
-        progress(f"step {done:,} of {steps:,}")
-    # Rounded as the file holds them, so that the model that is scored is the one that is saved.
-    weights = {name: w.astype(np.float16).astype(np.float32) for name, w in learner.weights.items()}
-    return replace(start, emissions=Network(weights))
+    supply, members = _supply(start, pieces, seed), list(start.emissions.members)
+    for number, weights in enumerate(members):
+        learner = Learner(weights, start.chords, settings)
+        for done, _ in enumerate(learner.descend(supply), number * steps + 1):
+            progress(f"step {done:,} of {len(members) * steps:,}")
+        # Rounded as the file holds them, so that the model that is scored is the one that is saved.
+        members[number] = {
+            name: w.astype(np.float16).astype(np.float32) for name, w in learner.weights.items()
+        }
+    return replace(start, emissions=Network(tuple(members)))
 
 
 def _supply(model: Model, pieces: Sequence[Piece], seed: int) -> Iterator[Windows]:

@@ -142,8 +142,12 @@ def _sounding(frames: Frames, starts: Ints) -> list[frozenset[int]]:
 def _runners_up(
     rivals: Floats, confidences: Floats, chords: Vocabulary, keys: list[Key]
 ) -> list[tuple[tuple[Chord, float], ...]]:
-    """The best other readings of each segment, sharing what its confidence leaves over."""
+    """The best other readings of each segment, sharing what its confidence leaves over.
+
+    None outranks the chosen chord: low confidence is mostly doubt that any one reading is right.
+    """
     rivals = rivals * ((1 - confidences) / np.maximum(rivals.sum(axis=1), _ODDS_LIMIT))[:, None]
+    rivals = np.minimum(rivals, confidences[:, None])
     found: list[list[tuple[Chord, float]]] = [[] for _ in keys]
     segments, states = np.nonzero(rivals >= _RUNNER_UP_FLOOR)
     shares = rivals[segments, states].round(4)

@@ -1,5 +1,6 @@
 """Emission models: from frames to the probability of each chord and key."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -68,37 +69,43 @@ class Gaussians:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Learned scores. The model's chords are some shapes on all twelve roots, then "no chord"."""
+    """Learned scores: the mean log scores of one or more networks, each a dictionary of weights.
 
-    weights: dict[str, Floats] = field(repr=False)
+    The model's chords are some shapes on all twelve roots, then "no chord".
+    """
+
+    members: tuple[dict[str, Floats], ...] = field(repr=False)
 
     def weigh(self, frames: Frames, chords: Vocabulary, *, merge: bool = True) -> Evidence:
         """With `merge` false, every frame is a step."""
-        inputs = self._inputs(frames)
+        features, shared = self._inputs(frames)
         count = len(frames.silent)
         amounts = np.ones(count, np.float32) if frames.weights is None else frames.weights
         forced = np.concatenate([[True], frames.silent[1:] != frames.silent[:-1]]) | (not merge)
         changes = np.empty(count, np.float32)
-        sums = []
-        for first in range(0, count, _CHUNK_FRAMES):
-            chunk = slice(first, min(first + _CHUNK_FRAMES, count))
-            hidden = self._hidden(*inputs, chunk)
-            changes[chunk] = network.change_logits(self.weights, hidden)
-            forced[first] = True
-            forced[chunk] |= changes[chunk] > _CHANGE_LOGIT_FLOOR
-            sums.append(run_means(hidden, amounts[chunk], np.flatnonzero(forced[chunk])))
-        means = np.concatenate(sums)
         if chords not in self._parts:
             self._parts[chords] = network.chord_parts(chords)
-        logits = network.chord_logits(self.weights, means, self._parts[chords])
-        keys = np.log(softmax(network.key_logits(self.weights, means)) + 1e-9)
+        chord_logits, key_logits = [], []
+        for first in range(0, count, _CHUNK_FRAMES):
+            chunk = slice(first, min(first + _CHUNK_FRAMES, count))
+            members = self._hidden(features, shared, chunk)
+            changes[chunk] = _mean(network.change_logits(w, x) for w, x in members)
+            forced[first] = True
+            forced[chunk] |= changes[chunk] > _CHANGE_LOGIT_FLOOR
+            starts = np.flatnonzero(forced[chunk])
+            steps = [(w, run_means(x, amounts[chunk], starts)) for w, x in members]
+            parts = self._parts[chords]
+            chord_logits.append(_mean(network.chord_logits(w, x, parts) for w, x in steps))
+            key_logits.append(_mean(network.key_logits(w, x) for w, x in steps))
+        logits = np.concatenate(chord_logits)
+        keys = np.log(softmax(np.concatenate(key_logits)) + 1e-9)
         if not np.isfinite(logits.sum() + keys.sum() + changes.sum()):
             raise ChordpathError("the model's weights give scores that are not numbers")
         return Evidence(np.flatnonzero(forced), softmax(logits), keys, changes)
 
     @cached_property
-    def _expanded(self) -> network.Weights:
-        return network.expanded(self.weights)
+    def _expanded(self) -> list[network.Weights]:
+        return list(map(network.expanded, self.members))
 
     @cached_property
     def _parts(self) -> dict[Vocabulary, Floats]:
@@ -106,29 +113,36 @@ class Network:
 
     @cached_property
     def _frame_multiple(self) -> int:
-        return 1 << (len(network.Layout.of(self.weights).widths) - 1)
+        return 1 << (max(len(network.Layout.of(member).widths) for member in self.members) - 1)
 
     def _inputs(self, frames: Frames) -> tuple[Floats, Floats]:
         features, shared = frames.features, frames.shared_features
-        expected = len(self.weights["features"]), len(self.weights["shared"]) - 1
-        if features is None or shared is None or (features.shape[2], shared.shape[1]) != expected:
+        if (
+            features is None
+            or shared is None
+            or any(len(member["features"]) > features.shape[2] for member in self.members)
+            or any(len(member["shared"]) != shared.shape[1] + 1 for member in self.members)
+        ):
             raise ChordpathError("the model was trained on other features than this input has")
         return features, shared
 
-    def _hidden(self, features: Floats, shared: Floats, chunk: slice) -> Floats:
+    def _hidden(
+        self, features: Floats, shared: Floats, chunk: slice
+    ) -> list[tuple[network.Weights, Floats]]:
+        """Each member, and its activations in the chunk's frames."""
         seen = slice(max(chunk.start - _CONTEXT_FRAMES, 0), chunk.stop + _CONTEXT_FRAMES)
         features, shared = features[seen], shared[seen]
         real = slice(_PADDING_FRAMES, _PADDING_FRAMES + len(shared))
         length = -(-(real.stop + _PADDING_FRAMES) // self._frame_multiple) * self._frame_multiple
         padded = np.zeros((length, 1, *features.shape[1:]), np.float32)
         padded_shared = np.zeros((length, 1, shared.shape[1] + 1), np.float32)
-        padded[real, 0], padded_shared[real, 0, :-1], padded_shared[real, 0, -1] = (
-            features,
-            shared,
-            1,
-        )
-        hidden: Floats = network.hidden(self._expanded, padded, padded_shared)[real, 0]
-        return hidden[chunk.start - seen.start : chunk.stop - seen.start]
+        padded[real, 0] = features
+        padded_shared[real, 0] = np.column_stack([shared, np.ones(len(shared))])
+        wanted = slice(chunk.start - seen.start, chunk.stop - seen.start)
+        return [
+            (weights, network.hidden(weights, padded, padded_shared)[real, 0][wanted])
+            for weights in self._expanded
+        ]
 
 
 Emissions = Templates | Gaussians | Network
@@ -136,3 +150,8 @@ Emissions = Templates | Gaussians | Network
 
 def _by_frame(chroma: Floats, probabilities: Floats) -> Evidence:
     return Evidence(np.arange(len(chroma)), probabilities, chroma @ _KEY_TEMPLATES.T)
+
+
+def _mean(arrays: Iterable[Floats]) -> Floats:
+    first, *others = arrays
+    return sum(others, first) / (1 + len(others))

@@ -28,6 +28,7 @@ SHIPPED_FOLDER = Path(__file__).with_name("models")
 _TEXTBOOK_SWITCH_COST = math.log(23)  # stay with probability 0.5, else any of 23 other triads
 _PREFILTER_REACH = 10  # a window of about a second
 _MAX_LEVELS = 10
+_MAX_MEMBERS = 8
 _MAX_SETTING = 1e6
 
 
@@ -71,9 +72,10 @@ class Model:
             case Gaussians(normal):
                 header |= {"emissions": "gaussians", "ridge": normal.ridge}
                 arrays |= {"means": normal.means, "covariances": normal.covariances}
-            case Network(weights):
-                header |= {"emissions": "network"}
-                arrays |= {name: weight.astype(np.float16) for name, weight in weights.items()}
+            case Network(members):
+                header |= {"emissions": "network", "members": len(members)}
+                for number, weights in enumerate(members):
+                    arrays |= {f"{number}/{n}": w.astype(np.float16) for n, w in weights.items()}
         if self.transitions:
             header["transition_chords"] = list(map(str, self.transitions.chords))
             arrays["transitions"] = self.transitions.probabilities
@@ -144,9 +146,14 @@ def _emissions(header: Header, arrays: Arrays, chords: Vocabulary) -> Emissions:
         case "gaussians" if arrays["means"].shape == (len(chords), 12):
             ridge = float(header["ridge"])
             return Gaussians(Gaussian(arrays["means"], arrays["covariances"], ridge=ridge))
-        case "network":
-            _check_network(arrays, chords)
-            return Network({name: array.astype(np.float32) for name, array in arrays.items()})
+        case "network" if 0 < header["members"] <= _MAX_MEMBERS:
+            members: tuple[Arrays, ...] = tuple({} for _ in range(header["members"]))
+            for path, array in arrays.items():
+                number, name = path.split("/")
+                members[int(number)][name] = array.astype(np.float32)
+            for weights in members:
+                _check_network(weights, chords)
+            return Network(members)
     raise ValueError("its emissions do not fit its chords")
 
 

@@ -79,7 +79,8 @@ def hidden(
     """Activations for the heads below, which are linear: runs of frames can be averaged first.
 
     The last channel of `shared` is 1 in real frames, and everything is 0 in padding. The frames
-    must divide by 2 for each level below the first.
+    must divide by 2 for each level below the first. Only the leading channels of `features` are
+    read, as many as there are weights for.
     """
 
     def blocks(x: Tensor, level: int, way: str) -> Tensor:
@@ -105,7 +106,8 @@ def hidden(
             x = (pairs + _dense(slower, weights[f"{level + 1}.leave"])[:, None]).reshape(x.shape)
         return blocks(x, level, "up")
 
-    x = _dense(features, weights["features"]) + _dense(shared, weights["shared"])[:, :, None]
+    x = _dense(features[..., : len(weights["features"])], weights["features"])
+    x += _dense(shared, weights["shared"])[:, :, None]
     return descend(x, 0)
 
 

@@ -1,8 +1,9 @@
-"""The audio network's input, from bass and treble chroma."""
+"""The audio network's input, from bass and treble chroma and the registers behind them."""
 
 import numpy as np
 
 from chordpath_core.arrays import Floats, running_mean, unit_rows
+from chordpath_plugin.registers import CHANNELS
 
 _KEY_REACH = 320  # frames to each side, about 30 s: long enough to show the key
 # Repeats are looked for at a quarter of the frame rate, within stretches of about 6 minutes.
@@ -14,10 +15,11 @@ _SHARPNESS = 30.0  # a match that is worse by 0.1 counts a twentieth as much
 
 
 def network_features(
-    bass: Floats, treble: Floats, *, repeats: bool = True
+    bass: Floats, treble: Floats, registers: Floats | None = None, *, repeats: bool = True
 ) -> tuple[Floats, Floats]:
     """Features (frames, 12, channels) and shared features (frames, channels).
 
+    The channels of `registers`, which are `levelled`, come last, and are 0 if only chroma is known.
     Without `repeats`, which live input cannot wait for, the channels on repeated passages are 0.
     """
     chroma = np.sqrt(np.stack([bass, treble], axis=2), dtype=np.float32)
@@ -28,7 +30,10 @@ def network_features(
         for span in map(slice, edges[:-1], edges[1:]):
             echo[span], likeness[span] = _repeats(chroma[span])
     surroundings = running_mean(chroma, _KEY_REACH).astype(np.float32)
-    features = np.concatenate([chroma, chroma**2 / 2, surroundings, echo], axis=2)
+    if registers is None:
+        registers = np.zeros((len(chroma), 12, CHANNELS), np.float32)
+    channels = [chroma, chroma**2 / 2, surroundings, echo, np.sqrt(registers)]
+    features = np.concatenate(channels, axis=2, dtype=np.float32)
     return features, likeness[:, None]
 
 

@@ -88,6 +88,7 @@ def test_labels_are_gap_free_parse_and_keep_to_the_vocabulary(seed, vocabulary):
         assert all(one.start < one.end == other.start for one, other in pairwise(segments))
         assert {identity(Chord.parse(str(s.chord))) for s in segments} <= allowed
         assert all(0 <= s.confidence <= 1 for s in segments)
+        assert all(share <= s.confidence for s in segments for _, share in s.runners_up)
 
 
 @pytest.mark.parametrize(

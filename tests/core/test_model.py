@@ -26,7 +26,12 @@ def small_network():
         for name, shape in shapes.items()
     }
     exact = {name: w.astype(np.float16).astype(np.float32) for name, w in weights.items()}
-    return Model("nnls", TRIADS, Network(exact), Decoding(0.5, 2, 1))
+    return Model(
+        "nnls",
+        TRIADS,
+        Network((exact, {**exact, "features": exact["features"][:2]})),
+        Decoding(0.5, 2, 1),
+    )
 
 
 def gaussians():
@@ -86,9 +91,9 @@ def npy(array=None, claimed_shape=None):
         ({"version": 99}, {}, "upgrade chordpath"),
         ({"kind": "map"}, {}, "is a chordpath map, not a model"),
         ({"decoding": {"evidence_scale": -1}}, {}, "out of range"),
-        ({}, {"key.npy": npy(np.zeros((4, 3)))}, "do not form a network"),
-        ({}, {"key.npy": npy(claimed_shape=(10**6, 10**6))}, "numbers that it claims"),
-        ({}, {"key.npy": npy(np.array([print], object))}, "numbers that it claims"),
+        ({}, {"0/key.npy": npy(np.zeros((4, 3)))}, "do not form a network"),
+        ({}, {"0/key.npy": npy(claimed_shape=(10**6, 10**6))}, "numbers that it claims"),
+        ({}, {"0/key.npy": npy(np.array([print], object))}, "numbers that it claims"),
     ],
 )
 def test_damage_is_named(tmp_path, header, members, cause):
@@ -125,7 +130,7 @@ def test_long_input_shows_no_seams(monkeypatch):
 
 def test_pytorch_trains_the_function_that_numpy_runs():
     torch = pytest.importorskip("torch")
-    weights, given = small_network().emissions.weights, frames()
+    weights, given = small_network().emissions.members[0], frames()
     arrays = given.features[:, None], np.ones((30, 1, 2), np.float32), network.chord_parts(TRIADS)
 
     def logits(convert, xp):

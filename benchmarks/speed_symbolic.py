@@ -1,0 +1,79 @@
+"""MIDI files beside chorder, scores beside music21's `chordify`, and how both scale."""
+
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import mido
+from music21 import converter, corpus
+
+import chordpath
+from benchmarks.timing import CHORDPATH, Row, call, process
+
+_CHORDER_SCRIPT = """
+import pathlib, sys, chorder, miditoolkit
+for path in sys.argv[1:]:
+    chorder.Dechorder.dechord(miditoolkit.MidiFile(path))
+"""
+_MUSIC21_SCRIPT = """
+import sys
+from music21 import converter
+converter.parse(sys.argv[1], forceSource=True, storePickle=False).chordify()
+"""
+_MUSIC21 = "music21 parse, chordify"
+
+
+def rows(data: Path, scratch: Path) -> Iterator[Row]:
+    yield from _midi_rows(data, scratch)
+    scores = {
+        "chorale": Path(str(corpus.getWork("bach/bwv66.6.mxl"))),
+        "song with piano": min(data.glob("when-in-rome/test/lieder*.mxl")),
+        "quartet movement": Path(str(corpus.getWork("beethoven/opus18no1/movement1.mxl"))),
+    }
+    for name, path in scores.items():
+        with warnings.catch_warnings(action="ignore"):
+            peer = call(partial(_chordify, path))
+        ours = call(partial(chordpath.analyze, path))
+        yield Row(f"MusicXML {name}, one Python call", ours, _MUSIC21, peer)
+        ours = process([CHORDPATH, "analyze", path, "-o", scratch / "chords.lab"])
+        peer = process([sys.executable, "-c", _MUSIC21_SCRIPT, path])
+        yield Row(f"MusicXML {name}, command line", ours, _MUSIC21, peer)
+
+
+def _midi_rows(data: Path, scratch: Path) -> Iterator[Row]:
+    for name in ("pop909-cl", "rwc-pop"):
+        songs = sorted(data.glob(f"{name}/test/*.mid"))
+        (scratch / name).mkdir()
+        for song in songs:
+            shutil.copy(song, scratch / name)
+        command = [CHORDPATH, "analyze", scratch / name, "-o", scratch / f"{name}-chords"]
+        ours = process(command, one_core=True, repeats=1)  # a second run would skip every file
+        peer = process([sys.executable, "-c", _CHORDER_SCRIPT, *songs], one_core=True, repeats=1)
+        yield Row(f"{len(songs)} MIDI songs of {name}, one core", ours, "chorder", peer)
+
+    song = min(data.glob("pop909-cl/test/*.mid"))
+    ours = process([CHORDPATH, "analyze", song, "-o", scratch / "chords.lab"])
+    peer = process([sys.executable, "-c", _CHORDER_SCRIPT, song])
+    yield Row("one MIDI song, command line", ours, "chorder", peer)
+    shorter = call(partial(chordpath.analyze, song))
+    yield Row("one MIDI song, one Python call", shorter)
+    for times in (10, 100):
+        longer = call(partial(chordpath.analyze, _repeated(song, times, scratch)))
+        yield Row(
+            f"that song {times} times over, one Python call", longer, "a tenth of it", shorter
+        )
+        shorter = longer
+
+
+def _repeated(song: Path, times: int, scratch: Path) -> Path:
+    original, path = mido.MidiFile(song), scratch / "repeated.mid"
+    track = mido.merge_tracks(original.tracks)[:-1]  # without its end
+    mido.MidiFile(ticks_per_beat=original.ticks_per_beat, tracks=[track * times]).save(path)
+    return path
+
+
+def _chordify(path: Path) -> None:
+    converter.parse(path, forceSource=True, storePickle=False).chordify()
