@@ -1,7 +1,7 @@
-"""Fuzz the label, vocabulary, transition and model readers: only our own error may come out.
+"""Fuzz the readers of text tables and of models: only our own error may come out.
 
 pip install atheris
-python tests/fuzz/fuzz_tables.py labels|vocabulary|transitions|model -max_total_time=60
+python tests/fuzz/fuzz_tables.py labels|vocabulary|transitions|chroma|model -max_total_time=60
 """
 
 import io
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["chordpath", "chordpath_core"]):
+with atheris.instrument_imports(include=["chordpath", "chordpath_core", "chordpath_plugin"]):
     import numpy as np
 
     from chordpath import exports, labels
@@ -22,6 +22,8 @@ with atheris.instrument_imports(include=["chordpath", "chordpath_core"]):
     from chordpath_core.errors import ChordpathError
     from chordpath_core.frames import Frames
     from chordpath_core.timeline import Bars, Timeline
+    from chordpath_plugin.analyze import analyze_heard
+    from chordpath_plugin.chroma_csv import read_chroma
 
 FRAMES = Frames(np.arange(9.0), np.random.default_rng(0).random((8, 12)), np.zeros(8, bool))
 BARS = Bars(
@@ -49,6 +51,20 @@ def use_vocabulary(path):
 
 def use_transitions(path):
     decoder.decode(FRAMES, TEXTBOOK.with_transitions(transitions.read_transitions(path)))
+
+
+def use_chroma(path):
+    heard = read_chroma(path, "C")
+    if heard.duration < 60:  # hours are allowed, but would slow the search
+        analyze_heard(heard, model=TEXTBOOK)
+
+
+def chroma_seeds(_):
+    named = b"time,C,C#,D,Eb,E,F,F#,G,Ab,A,Bb,B\n"
+    return [
+        named + b"".join(time + b",1,0,.5" * 4 + b"\n" for time in (b"0", b"0.1", b"0.2")),
+        b"".join(start + b",2,0,1e-3" * 8 + b"\n" for start in (b'"a.wav",0.0', b",0.5")),
+    ]
 
 
 def use_model(path):
@@ -86,6 +102,7 @@ TARGETS = {
     ),
     "vocabulary": (use_vocabulary, lambda _: [b"Chords\nC:maj, Am7; min7/b3\nsus4(b7,9) N\n"]),
     "transitions": (use_transitions, lambda _: [b",C,Am,N\nC,1,2,0\nAm,0.5,0.5,0\nN,0,1,1e3\n"]),
+    "chroma": (use_chroma, chroma_seeds),
     "model": (use_model, model_seeds),
 }
 
