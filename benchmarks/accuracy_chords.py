@@ -11,7 +11,8 @@ import numpy as np
 import chordpath
 from benchmarks.rendered import rendered
 from benchmarks.speed_audio import chordino_environment
-from chordpath.labels import read_chords
+from chordpath.labels import read_chords, read_keys
+from chordpath_core.arrays import Floats
 from chordpath_core.vocabulary import identity, load_vocabulary, nearest
 from training.corpus import BILLBOARD_START_SECONDS, FRAME_SECONDS, from_bytes
 
@@ -22,6 +23,7 @@ _SETS = (
 _MEASURES = ("majmin", "sevenths", "sevenths_inv", "seg", "key")
 _TRIADS_ONLY = ("songs",)  # model-labelled, with nothing but triads
 _BANDS = (0.0, 0.4, 0.6, 0.75, 0.85, 0.95, 1.0)  # of confidence
+_SAMPLE_QUARTERS = 1 / 12  # holds sixteenths and triplets
 
 
 def report(data: Path, scratch: Path) -> Iterator[str]:
@@ -49,6 +51,11 @@ def report(data: Path, scratch: Path) -> Iterator[str]:
         sound.unlink()
     yield _row("rwc-pop, rendered", "**chordpath**", truth, scratch / "rendered")
     yield _row("rwc-pop, rendered", "chordino", truth, scratch / "chordino")
+    yield ""
+    yield "| when-in-rome | key, degree, quality and inversion all right |\n|---|--:|"
+    truth, peer = data / "when-in-rome" / "test", data / "when-in-rome" / "peers" / "augmentednet"
+    yield f"| **chordpath** | {_wholly_right(truth, scratch / 'when-in-rome'):.1f} |"
+    yield f"| {peer.name} | {_wholly_right(truth, peer):.1f} |"
     yield ""
     yield from _calibration(verdicts)
 
@@ -87,6 +94,31 @@ def _chordino(sound: Path, lab: Path) -> None:
     )
     lab.parent.mkdir(exist_ok=True)
     lab.write_text("".join(rows))
+
+
+def _wholly_right(truth: Path, estimates: Path) -> float:
+    """The percentage of labelled time with the right key, root, notes and bass, in any spelling."""
+    right = scored = 0
+    for path in inputs(truth):
+        times = np.arange(
+            _SAMPLE_QUARTERS / 2, read_chords(path.with_suffix(".lab"))[-1][1], _SAMPLE_QUARTERS
+        )
+        true, guessed = (_readings(folder / path.name, times) for folder in (truth, estimates))
+        scored += sum(reading is not None for reading in true)
+        right += sum(a is not None and a == b for a, b in zip(true, guessed, strict=True))
+    return 100 * right / scored
+
+
+def _readings(path: Path, times: Floats) -> list[object]:
+    chords, keys = read_chords(path.with_suffix(".lab")), read_keys(path.with_suffix(".keys.lab"))
+    chord_rows, key_rows = (
+        np.searchsorted([row[0] for row in rows[1:]], times) for rows in (chords, keys)
+    )
+    pairs = ((chords[c][2], keys[k][2]) for c, k in zip(chord_rows, key_rows, strict=True))
+    return [
+        (identity(chord), key.tonic.pitch_class, key.mode) if chord and key else None
+        for chord, key in pairs
+    ]
 
 
 def _verdicts(analysis: chordpath.Analysis, path: Path, unit: str) -> Iterator[tuple[float, float]]:
