@@ -12,7 +12,6 @@ from benchmarks.timing import CHORDPATH, Command, Row, call, process
 from chordpath_plugin.decode import read_blocks
 
 _SONG = "songs/test/jonathan-coulton-code-monkey.ogg"
-_THREADS = "OPENBLAS_NUM_THREADS"
 _OUR_SCRIPT = "import sys, chordpath; chordpath.analyze(sys.argv[1])"
 # The quickest way to Chordino from Python: the same decoder as ours, and no librosa to import.
 _CHORDINO_SCRIPT = """
@@ -42,9 +41,8 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     in_python = "Chordino from Python"
     script = chordino([sys.executable, "-c", _CHORDINO_SCRIPT, mp3])
     yield Row("3-minute MP3, command line", process(command_line(mp3)), in_python, script)
-    for threads, setting in (("NumPy's threads", f"-u{_THREADS}"), ("one thread", f"{_THREADS}=1")):
-        ours = process(["env", setting, sys.executable, "-c", _OUR_SCRIPT, mp3])
-        yield Row(f"3-minute MP3, Python script, {threads}", ours, in_python, script)
+    ours = process([sys.executable, "-c", _OUR_SCRIPT, mp3])
+    yield Row("3-minute MP3, Python script", ours, in_python, script)
 
     for minutes in (30, 60):
         path = scratch / f"{minutes}-minutes.mp3"

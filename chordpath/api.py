@@ -11,6 +11,7 @@ from chordpath_core import analysis as core
 from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.model import Model, ModelSource, Shipped, load_model
+from chordpath_core.threads import one_thread
 from chordpath_core.transitions import TransitionMatrix, read_transitions
 from chordpath_core.vocabulary import Vocabulary, VocabularySource, load_vocabulary
 from chordpath_symbolic import read
@@ -64,6 +65,7 @@ class Analyzer:
     chroma_from: Literal["A", "C"] | None
     chroma_settings: Mapping[str, float]
 
+    @one_thread()
     def __call__(self, source: Source) -> Analysis:
         if isinstance(source, str | os.PathLike):
             path = Path(source)

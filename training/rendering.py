@@ -16,7 +16,7 @@ from chordpath_symbolic.smf import DRUM_CHANNEL
 from training import synthesis, variations
 from training.arranging import ensembles
 from training.arranging.progressions import choose
-from training.corpus import Corpus, Piece, Recording, to_bytes
+from training.corpus import REGISTER_SCALE, Corpus, Piece, Recording, to_bytes
 from training.sources import SOURCES, draw
 
 SHARES = {
@@ -64,7 +64,9 @@ def render(corpus: Corpus, seed: int, number: int) -> Recording:
     chords = Spans(chords.edges * _RATE / rate, chords.values)
     keys = keys and Spans(keys.edges * _RATE / rate, keys.values)
     chroma = to_bytes(np.stack([heard.bass, heard.treble], axis=1))
-    return Recording(chroma, float(heard.times[0]), chords, keys)
+    assert heard.registers is not None
+    registers = to_bytes(heard.registers.swapaxes(1, 2), REGISTER_SCALE)
+    return Recording(chroma, float(heard.times[0]), chords, keys, registers)
 
 
 def _clip(source: str, corpus: Corpus, random: Generator) -> Piece:

@@ -113,7 +113,7 @@ def _check_choices(
     if method == "adapt" and (vocabulary is not None or not invariant):
         raise ChordpathError("an adapted network keeps its vocabulary, and treats all keys alike")
     if method == "adapt" and not find_spec("torch"):
-        raise ChordpathError("adapting needs PyTorch: pip install 'chordpath[train]'")
+        raise ChordpathError("adapting needs PyTorch: pip install torch")
 
 
 def _vocabulary(source: VocabularySource | None) -> Vocabulary:

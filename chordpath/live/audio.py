@@ -11,6 +11,7 @@ from chordpath_core.arrays import Floats
 from chordpath_core.errors import ChordpathError
 from chordpath_core.frames import Frames
 from chordpath_core.model import ModelSource
+from chordpath_core.threads import one_thread
 from chordpath_core.vocabulary import VocabularySource
 from chordpath_plugin.analyze import audio_model, frames_for
 from chordpath_plugin.live import RecentChroma
@@ -91,6 +92,7 @@ class LiveAudio:
             )
         return shaped.reshape(-1, self._channels)
 
+    @one_thread()
     def _take(self, frames: Floats) -> list[Change]:
         if not len(frames):
             return []

@@ -12,6 +12,7 @@ import numpy as np
 from chordpath.live.tracker import BATCHED_SHARE, Change, Tracker, check_lag
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model import ModelSource, load_model
+from chordpath_core.threads import one_thread
 from chordpath_core.vocabulary import VocabularySource
 from chordpath_symbolic.features import note_frames
 from chordpath_symbolic.live import Keyboard
@@ -132,6 +133,7 @@ class LiveMidi:
             changes += self._decide(now)
         return changes + self._tracker.rest(now)
 
+    @one_thread()
     def _decide(self, now: float) -> list[Change]:
         last = self._moments[0].seconds + BATCHED_SHARE * self._lag
         moments = []

@@ -14,6 +14,7 @@ from chordpath_core.hmm.emissions import checked_distributions, normalised
 from chordpath_core.tables import Row, number, read_rows
 from chordpath_core.vocabulary import Vocabulary, identity, load_vocabulary, nearest
 
+_SQUARE = "keep one row and one column for each chord, any names first, and no totals"
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -119,10 +120,10 @@ def _square(body: list[Row]) -> Floats:
     size = len(body)
     for row in body:
         if len(row.cells) not in (size, size + 1) or len(row.cells) != len(body[0].cells):
-            raise row.error(f"has {len(row.cells)} cells, but the table has {size} rows")
+            raise row.error(f"has {len(row.cells)} cells for {size} rows; {_SQUARE}")
         for cell in row.cells[-size:]:
             if (value := number(cell)) is None or not 0 <= value < 1e15:
-                raise row.error(f"{cell!r} is not a probability or a count")
+                raise row.error(f"{cell!r} is not a probability or a count; {_SQUARE}")
         if not any(map(number, row.cells[-size:])):
             raise row.error("allows no move at all")
     broken = [(row, cell) for row in body for cell in row.cells[-size:] if not cell.isdigit()]

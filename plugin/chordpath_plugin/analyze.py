@@ -16,7 +16,7 @@ from chordpath_core.vocabulary import VocabularySource
 from chordpath_plugin import chroma_csv
 from chordpath_plugin.chroma_csv import ChromaStart
 from chordpath_plugin.features import network_features
-from chordpath_plugin.heard import Heard
+from chordpath_plugin.heard import Heard, usual_gain
 from chordpath_plugin.listen import hear_file, hear_samples
 from chordpath_plugin.nnls import DEFAULT_SETTINGS, ChromaSettings
 from chordpath_plugin.rhythm import in_time
@@ -80,5 +80,9 @@ def frames_for(heard: Heard, model: Model, *, repeats: bool = True) -> Frames:
     if model.features == "chroma":
         weights = np.full(len(heard.times), _TEXTBOOK_FRAMES)
         return Frames(heard.edges, heard.chroma, heard.silent, weights=weights)
-    features, shared_features = network_features(heard.bass, heard.treble, repeats=repeats)
-    return Frames(heard.edges, heard.treble, heard.silent, features, shared_features)
+    bass, treble = heard.bass, heard.treble
+    if heard.registers is None:  # made in another way, so perhaps on another scale
+        gain = usual_gain(treble[~heard.silent].sum(axis=1))
+        bass, treble = gain * bass, gain * treble
+    features = network_features(bass, treble, heard.registers, repeats=repeats)
+    return Frames(heard.edges, heard.treble, heard.silent, *features)

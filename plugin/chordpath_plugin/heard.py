@@ -34,6 +34,7 @@ class Heard:
     duration: float  # seconds
     chroma: Floats  # plain chroma, for templates and Gaussians
     onsets: Floats | None = None  # (frames at ONSET_RATE from time 0, 3); None without samples
+    registers: Floats | None = None  # (frames, 12, channels), levelled, if they are known
 
     @property
     def edges(self) -> Floats:
@@ -75,11 +76,11 @@ def heard_from_chroma(times: ArrayLike, values: ArrayLike) -> Heard:
     else:  # make it look like NNLS chroma, which is sparse, with a bass that favours no note
         chroma, treble = rows, rows - rows.min(axis=1, keepdims=True)
         bass = np.repeat(_BASS_SHARE * treble.mean(axis=1, keepdims=True), 12, axis=1)
-    gain = _gain(treble[~silent].sum(axis=1))
+    gain = usual_gain(treble[~silent].sum(axis=1))
     return Heard(centres, gain * bass, gain * treble, silent, None, duration, chroma)
 
 
-def _gain(treble_sums: Floats) -> float:
+def usual_gain(treble_sums: Floats) -> float:
     """What brings chroma that was normalised, or made another way, to the usual scale."""
     typical = float(treble_sums.mean()) if len(treble_sums) else 0
     usual = _USUAL_SUM / _SUM_RANGE < typical < _USUAL_SUM * _SUM_RANGE

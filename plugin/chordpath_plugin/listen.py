@@ -1,7 +1,7 @@
 """Samples in, chroma and onsets out: the one stream behind files, arrays and Vamp hosts."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +10,13 @@ from chordpath_core.arrays import Floats, running_mean
 from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.limits import check_duration
-from chordpath_plugin import spectrum
+from chordpath_plugin import nnls, spectrum
 from chordpath_plugin.decode import read_blocks
 from chordpath_plugin.heard import Heard, silent_frames
-from chordpath_plugin.nnls import DEFAULT_SETTINGS, ChromaSettings, nnls_chroma
+from chordpath_plugin.nnls import DEFAULT_SETTINGS, ChromaSettings
 from chordpath_plugin.onsets import OnsetStream
 from chordpath_plugin.prefetch import prefetched
+from chordpath_plugin.registers import CHANNELS, by_register, levelled
 from chordpath_plugin.samples import MonoStream, by_channel
 from chordpath_plugin.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
 from chordpath_plugin.stft_chroma import octave_profile, stft_chroma
@@ -130,6 +131,7 @@ def _heard(
     # Without full whitening the chroma would follow the gain.
     gain = _USUAL_LEVEL / levels.max() if levels.any() else 1
     bass, treble, plain = np.zeros((3, len(levels), 12), np.float32)
+    registers = np.zeros((len(levels), 12, CHANNELS), np.float32)
     rows = slice(0, 0)
     for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
         group = blocks[first : first + _BLOCKS_AT_ONCE]
@@ -137,11 +139,21 @@ def _heard(
         profiles = np.concatenate([block.profiles for block in group])
         rows = slice(rows.stop, rows.stop + len(profiles))
         tuned = spectrum.retuned(log_spectra * gain, tunings[rows])
-        bass[rows], treble[rows] = nnls_chroma(tuned, settings)
+        bass[rows], treble[rows], registers[rows] = pitch_classes(tuned, settings)
         plain[rows] = stft_chroma(profiles, tunings[rows])
     tuning_hz = float(spectrum.pitch_hz(69 + sharp)) if levels.any() else None
     times = np.arange(len(levels)) * FRAME_SECONDS
-    return Heard(times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, onsets)
+    heard = Heard(times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, onsets)
+    usual_scale = settings.use_nnls and settings.whitening == 1  # the one that a network knows
+    return replace(heard, registers=levelled(registers)) if usual_scale else heard
+
+
+def pitch_classes(tuned: Floats, settings: ChromaSettings) -> tuple[Floats, Floats, Floats]:
+    """Bass chroma, treble chroma and registers, of (frames, LOG_BINS) tuned spectra."""
+    peaks = nnls.whitened(tuned, settings.whitening)
+    shape = settings.spectral_shape
+    notes = nnls.transcribed(peaks, shape) if settings.use_nnls else nnls.semitones(peaks)
+    return *nnls.nnls_chroma(notes), by_register(tuned, peaks, notes)
 
 
 def _local_tunings(phasors: spectrum.Phasors) -> Floats:

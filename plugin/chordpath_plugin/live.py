@@ -5,8 +5,9 @@ import numpy as np
 from chordpath_core.arrays import Floats
 from chordpath_plugin import spectrum
 from chordpath_plugin.heard import Heard, silent_frames
-from chordpath_plugin.listen import Spectra
-from chordpath_plugin.nnls import DEFAULT_SETTINGS, nnls_chroma
+from chordpath_plugin.listen import Spectra, pitch_classes
+from chordpath_plugin.nnls import DEFAULT_SETTINGS
+from chordpath_plugin.registers import CHANNELS, levelled
 from chordpath_plugin.spectrum import FRAME_SECONDS
 from chordpath_plugin.stft_chroma import stft_chroma
 
@@ -21,6 +22,7 @@ class RecentChroma:
     def __init__(self) -> None:
         self.count = 0  # of all frames so far
         self._chroma: Floats = np.zeros((3, 0, 12), np.float32)  # bass, treble and plain
+        self._registers: Floats = np.zeros((0, 12, CHANNELS), np.float32)
         self._levels: Floats = np.zeros(0, np.float32)
         self._phasor, self._sharp = 0j, 0.0
 
@@ -35,7 +37,9 @@ class RecentChroma:
         kept = self.count > _SETTLED_FRAMES and abs(same_side) < _FURTHEST_TUNING
         self._sharp = same_side if kept else sharp
         tuned = spectrum.retuned(spectra.log_spectra, np.array(self._sharp))
-        chroma = [*nnls_chroma(tuned, DEFAULT_SETTINGS), stft_chroma(spectra.profiles, self._sharp)]
+        bass, treble, registers = pitch_classes(tuned, DEFAULT_SETTINGS)
+        chroma = [bass, treble, stft_chroma(spectra.profiles, self._sharp)]
+        self._registers = np.concatenate([self._registers, registers])[-_KEPT_FRAMES:]
         self._chroma = np.concatenate([self._chroma, chroma], axis=1)[:, -_KEPT_FRAMES:]
         self._levels = np.append(self._levels, spectra.levels)[-_KEPT_FRAMES:]
 
@@ -44,4 +48,5 @@ class RecentChroma:
         times = np.arange(self.count - len(self._levels), self.count) * FRAME_SECONDS
         bass, treble, plain = self._chroma
         end = (self.count - 0.5) * FRAME_SECONDS
-        return Heard(times, bass, treble, silent_frames(self._levels), None, end, plain)
+        silent, registers = silent_frames(self._levels), levelled(self._registers)
+        return Heard(times, bass, treble, silent, None, end, plain, registers=registers)

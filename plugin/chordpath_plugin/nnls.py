@@ -16,12 +16,12 @@ from chordpath_plugin.spectrum import BINS_PER_SEMITONE, LOG_BINS, LOWEST_PITCH,
 
 NOTES = 84
 LOWEST_NOTE = 21  # A0
+NOTE_BINS = BINS_PER_SEMITONE * (LOWEST_NOTE - LOWEST_PITCH + np.arange(NOTES))
 
 _HARMONICS = 20
 _WHITENING_BINS = 19  # half an octave
 _BASS_NOTES = 112 / 3  # the length of the bass window, as measured on the reference plugin
 _STEPS = 16  # of the solver; after these the chroma is within a cosine of 0.9999 of the optimum
-_NOTE_BINS = BINS_PER_SEMITONE * (LOWEST_NOTE - LOWEST_PITCH + np.arange(NOTES))
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,8 @@ class ChromaSettings:
 DEFAULT_SETTINGS = ChromaSettings()
 
 
-def nnls_chroma(tuned: Floats, settings: ChromaSettings) -> tuple[Floats, Floats]:
-    """Bass and treble chroma, each (frames, 12) from C, of (frames, LOG_BINS) tuned spectra."""
-    peaks = whitened(tuned, settings.whitening)
-    notes = transcribed(peaks, settings.spectral_shape) if settings.use_nnls else semitones(peaks)
+def nnls_chroma(notes: Floats) -> tuple[Floats, Floats]:
+    """Bass and treble chroma, each (frames, 12) from C, of (frames, NOTES) strengths."""
     return notes @ _folding(_BASS_NOTES), notes @ _folding(NOTES)
 
 
@@ -77,7 +75,7 @@ def whitened(tuned: Floats, whitening: float) -> Floats:
 
 def semitones(peaks: Floats) -> Floats:
     """(frames, NOTES): each note's own bin and half of each neighbour."""
-    return peaks[:, _NOTE_BINS] + 0.5 * (peaks[:, _NOTE_BINS - 1] + peaks[:, _NOTE_BINS + 1])
+    return peaks[:, NOTE_BINS] + 0.5 * (peaks[:, NOTE_BINS - 1] + peaks[:, NOTE_BINS + 1])
 
 
 def transcribed(peaks: Floats, spectral_shape: float) -> Floats:
@@ -100,7 +98,7 @@ def transcribed(peaks: Floats, spectral_shape: float) -> Floats:
 def _descent(spectral_shape: float) -> tuple[Floats, Floats]:
     """Matrices such that `notes @ descent + peaks @ fit` is one step down the gradient."""
     harmonics = np.arange(_HARMONICS)
-    places = _NOTE_BINS[:, None] + 12 * BINS_PER_SEMITONE * np.log2(harmonics + 1)
+    places = NOTE_BINS[:, None] + 12 * BINS_PER_SEMITONE * np.log2(harmonics + 1)
     profiles = np.zeros((NOTES, LOG_BINS + 1))  # the last column takes what lies too high
     for offset in (-1, 0, 1):
         bins = np.round(places).astype(int) + offset

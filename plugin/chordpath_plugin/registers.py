@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 
 from chordpath_core.arrays import Floats, running_mean
-from chordpath_plugin.nnls import LOWEST_NOTE, NOTES
-from chordpath_plugin.nnls import _NOTE_BINS as NOTE_BINS
+from chordpath_plugin.nnls import LOWEST_NOTE, NOTE_BINS, NOTES
 
 # The middles of overlapping registers, as MIDI notes, so that no interval has a special place.
 _NOTE_REGISTERS = (33, 45, 57, 69, 81)

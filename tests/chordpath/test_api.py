@@ -6,6 +6,7 @@ from importlib import metadata
 import numpy as np
 import pytest
 from music21 import chord, stream
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import chordpath
 import chordpath_core.hmm
@@ -83,6 +84,21 @@ def test_only_what_is_needed_is_imported(tmp_path):
     assert "numpy" not in imported_by("import chordpath.cli.analyze, chordpath.evaluation")
     used = imported_by(f"chordpath.analyze({str(write_song(tmp_path / 'a.mid'))!r})")
     assert not used & {"av", "music21", "mido", "scipy", "lxml", "click", "chordpath_plugin"}
+
+
+def test_numpy_keeps_to_one_thread_only_while_we_work(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    during = []
+    monkeypatch.setattr(
+        "chordpath.api.public", lambda analysis, **_: during.append(threads()) or analysis
+    )
+    with threadpool_limits(2):
+        before = threads()
+        chordpath.analyze(midi_song())
+        assert threads() == before
+    assert during == [{1} if before else set()]
 
 
 def test_the_public_names():

@@ -60,6 +60,8 @@ def test_transitions(saved, text):
     [
         (',C,G\nC,"1,800",25\nG,5,70\n', "line 2: '1,800' may be a count or a fraction"),
         (";C;G\nC;1.800;25\nG;5;70\n", "line 2: '1.800' may be a count or a fraction"),
+        (",C,G\nC,8,2\nG,3,7\nTotal,11,9\n", "no totals"),
+        (",C,G,Total\nC,8,2,10\nG,3,7,10\n", "no totals"),
         (",C,g\n1,2\n3,5\n", "line 1: 'g' is not a chord"),
     ],
 )

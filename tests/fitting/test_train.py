@@ -153,7 +153,7 @@ def test_refusals(music, model, removed, options, cause):
 
 def test_adapting_says_what_to_install(music, model, monkeypatch):
     monkeypatch.setattr("chordpath.fitting.find_spec", lambda name: None)
-    assert "pip install 'chordpath[train]'" in run("train", music, "-o", model, "--adapt").stderr
+    assert "pip install torch" in run("train", music, "-o", model, "--adapt").stderr
 
 
 def test_adapting_moves_the_network_towards_the_labels(music, model, monkeypatch):

@@ -6,11 +6,13 @@ import mir_eval
 import numpy as np
 import pytest
 
+import chordpath
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model import load_model
 from chordpath_plugin.analyze import analyze_audio, analyze_heard
 from chordpath_plugin.decode import read_blocks
 from chordpath_plugin.listen import Listener
+from chordpath_plugin.nnls import ChromaSettings
 from sounds import PROGRESSION, RATE, labels, progression, write_wav
 
 MUSIC = progression()
@@ -103,3 +105,9 @@ def test_the_textbook_model_on_bach(data, program, tmp_path, name, options):
         [str(segment.chord) for segment in analysis.segments],
     )
     assert scores["majmin"] >= 0.93
+
+
+@pytest.mark.parametrize("changes", [{"whitening": 0}, {"whitening": 0.5}, {"use_nnls": False}])
+def test_settings_that_rescale_the_chroma_keep_most_chords(changes):
+    analysis = analyze_audio(SONG, settings=ChromaSettings(**changes))
+    assert chordpath.evaluate(SONG.with_suffix(".lab"), analysis)["majmin"] > 70

@@ -39,7 +39,7 @@ class Discrete:
         np.add.at(counts, observations, weights)
         return Discrete(normalised(counts.T, self.probabilities))
 
-    def sample(self, states: Ints, random: np.random.Generator) -> Ints:
+    def sample(self, states: Ints, random: "np.random.Generator") -> Ints:
         return draw(self.probabilities[states], random)
 
 
@@ -96,7 +96,7 @@ class Gaussian:
             )
         return Gaussian(means, covariances, ridge=self.ridge)
 
-    def sample(self, states: Ints, random: np.random.Generator) -> Floats:
+    def sample(self, states: Ints, random: "np.random.Generator") -> Floats:
         noise = random.standard_normal((len(states), self.means.shape[1], 1))
         spread: Floats = np.linalg.cholesky(self.covariances)[states] @ noise
         return self.means[states] + spread[..., 0]
@@ -117,7 +117,7 @@ def normalised(counts: Floats, otherwise: Floats) -> Floats:
     return np.where(totals > 0, counts / np.where(totals > 0, totals, 1), otherwise)
 
 
-def draw(probabilities: Floats, random: np.random.Generator) -> NDArray[Any]:
+def draw(probabilities: Floats, random: "np.random.Generator") -> NDArray[Any]:
     """One index from each row."""
     cumulative = probabilities.cumsum(axis=-1)
     thresholds = random.random((*cumulative.shape[:-1], 1)) * cumulative[..., -1:]

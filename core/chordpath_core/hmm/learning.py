@@ -57,7 +57,9 @@ class HMM(Generic[Emissions]):
         """The likeliest states of one sequence."""
         return viterbi(*self._logs(observations))[0]
 
-    def sample(self, length: int, *, seed: int | np.random.Generator) -> tuple[Ints, NDArray[Any]]:
+    def sample(
+        self, length: int, *, seed: "int | np.random.Generator"
+    ) -> tuple[Ints, NDArray[Any]]:
         """Random states, and what they emit."""
         random = np.random.default_rng(seed)
         states = np.empty(length, dtype=int)
