@@ -6,12 +6,13 @@ import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import mido
 from music21 import converter, corpus
 
 import chordpath
-from benchmarks.timing import CHORDPATH, Row, call, process
+from benchmarks.timing import CHORDPATH, Command, Row, call, process
 
 _CHORDER_SCRIPT = """
 import pathlib, sys, chorder, miditoolkit
@@ -49,7 +50,7 @@ def _midi_rows(data: Path, scratch: Path) -> Iterator[Row]:
         (scratch / name).mkdir()
         for song in songs:
             shutil.copy(song, scratch / name)
-        command = [CHORDPATH, "analyze", scratch / name, "-o", scratch / f"{name}-chords"]
+        command: Command = [CHORDPATH, "analyze", scratch / name, "-o", scratch / f"{name}-chords"]
         ours = process(command, one_core=True, repeats=1)  # a second run would skip every file
         peer = process([sys.executable, "-c", _CHORDER_SCRIPT, *songs], one_core=True, repeats=1)
         yield Row(f"{len(songs)} MIDI songs of {name}, one core", ours, "chorder", peer)
@@ -76,4 +77,5 @@ def _repeated(song: Path, times: int, scratch: Path) -> Path:
 
 
 def _chordify(path: Path) -> None:
-    converter.parse(path, forceSource=True, storePickle=False).chordify()
+    music: Any = converter.parse(path, forceSource=True, storePickle=False)
+    music.chordify()
