@@ -144,7 +144,7 @@ def _network_inputs(
         np.log2(running_mean(frame_lengths.clip(0.1, 4), _PHRASE_FRAMES)) / 2,
         np.log1p(present.sum(axis=1)) / 2,
         np.log1p(attacks[:-1].sum(axis=1)) / 2,
-        np.log1p((np.append(0, lifted[:-1]) - lifted).clip(0)),
+        np.log1p((np.concatenate(([0], lifted[:-1])) - lifted).clip(0)),
         lowest_heights / 24,
         *_metre(table, slices.edges[:-1]),
     ]

@@ -26,7 +26,7 @@ class Curve:
         order = np.argsort(keys, kind="stable")
         # The closing entry belongs to no channel, and also serves as entry -1.
         self._keys = np.append(keys[order], np.iinfo(np.int64).max)
-        self._values = np.append(values[order], 0)
+        self._values = np.concatenate((values[order], [0]))
 
     def at(self, channels: Ints, ticks: Ints, default: int) -> Ints:
         """The latest value at or before each tick."""
