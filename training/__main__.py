@@ -78,6 +78,7 @@ def start_workers(count: int) -> ProcessPoolExecutor:
 @click.option("--seed", default=0)
 @click.option("--steps", type=int, help="Train for this long instead of the recipe's length.")
 @click.option("--device", default="cpu", help="A PyTorch device, such as cuda.")
+@click.option("--bfloat16", is_flag=True, help="Faster on a GPU, or with AVX512-BF16 or AMX.")
 @click.option("--jobs", default=os.cpu_count(), help="Processes that make examples.")
 def main(
     data: Path,
@@ -87,6 +88,7 @@ def main(
     seed: int,
     steps: int | None,
     device: str,
+    bfloat16: bool,
     jobs: int,
 ) -> None:
     corpus = Corpus(data, clip_folder)
@@ -98,7 +100,7 @@ def main(
             members = []
             for number, recipe in enumerate(RECIPES[name]):
                 descent = replace(recipe.descent, steps=steps or recipe.descent.steps)
-                descent = replace(descent, seed=seed + number, device=device)
+                descent = replace(descent, seed=seed + number, device=device, bfloat16=bfloat16)
                 members.append(train(replace(recipe, descent=descent), corpus, workers))
             model = Model(recipe.features, load_vocabulary("full"), Network(tuple(members)))
             examples = validation(recipe, corpus, workers).values()

@@ -71,8 +71,8 @@ _SCORE = Recipe(
 _CHROMA = Recipe(
     "nnls",
     Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
-    Descent(steps=9_000, batch=32, dropout=0.1, decay=0.3, blanking=0.05, fresh=5),
-    512,
+    Descent(steps=11_000, batch=12, rate=3e-3, dropout=0, decay=0.2, blanking=0.05, fresh=3),
+    384,
     audio_example,
     {"billboard": 0.65, "rendered chroma": 0.35},
     ("billboard", "rendered"),

@@ -38,7 +38,7 @@ class Learner:
         torch.manual_seed(settings.seed)
         self._settings = settings
         self._on_gpu = settings.device.startswith("cuda")
-        self._type = torch.bfloat16 if self._on_gpu else torch.float32
+        self._type = torch.bfloat16 if settings.bfloat16 else torch.float32
         self._shapes = {name: weight.shape for name, weight in weights.items()}
         flat = np.concatenate([weight.ravel() for weight in weights.values()])
         self._vector = torch.tensor(flat, device=settings.device, requires_grad=True)
@@ -58,7 +58,7 @@ class Learner:
         settings = self._settings
         pool = _Pool(supply, settings)
         rate = torch.tensor(0.0, device=settings.device)
-        optimiser = Optimiser(self._vector, self._shapes, settings.decay)
+        optimiser = Optimiser(self._vector, self._shapes, settings.decay, self._type)
         chosen = torch.zeros(settings.batch, dtype=torch.long, device=settings.device)
 
         def step() -> torch.Tensor:

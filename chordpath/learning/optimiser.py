@@ -16,9 +16,13 @@ _INNER = (".time", ".pitch", ".out", ".enter", ".leave")
 
 class Optimiser:
     def __init__(
-        self, vector: torch.Tensor, shapes: dict[str, tuple[int, ...]], decay: float
+        self,
+        vector: torch.Tensor,
+        shapes: dict[str, tuple[int, ...]],
+        decay: float,
+        precision: torch.dtype,
     ) -> None:
-        self._vector, self._decay = vector, decay
+        self._vector, self._decay, self._precision = vector, decay, precision
         self._mean, self._variance = torch.zeros_like(vector), torch.zeros_like(vector)
         self._steps = vector.new_zeros(())
         places = torch.arange(len(vector)).split([math.prod(s) for s in shapes.values()])  # type: ignore[no-untyped-call]
@@ -47,7 +51,8 @@ class Optimiser:
         self._variance.lerp_(gradient**2, 1 - _VARIANCE_MEMORY)
         ahead = gradient.lerp(self._mean, _MOMENTUM)
         adam = ahead / ((self._variance / (1 - _VARIANCE_MEMORY**self._steps)).sqrt() + 1e-9)
-        muon = self._sizes * _orthogonal(torch.cat([ahead, ahead.new_zeros(1)])[self._batch])
+        matrices = torch.cat([ahead, ahead.new_zeros(1)])[self._batch].to(self._precision)
+        muon = self._sizes * _orthogonal(matrices)
         direction = torch.where(self._origins >= 0, muon.ravel()[self._origins], adam)
         self._vector -= rate * (direction + self._decay * self._vector)
 

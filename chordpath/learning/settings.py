@@ -14,4 +14,5 @@ class Descent:
     pool: int = 4096  # batches are drawn from this many of the latest windows
     fresh: float = 8.0  # new windows a step: making one costs far more than learning from it
     device: str = "cpu"
+    bfloat16: bool = False  # far faster on a GPU or a processor made for it, far slower elsewhere
     seed: int = 0
