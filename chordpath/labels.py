@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from chordpath.exports import check_time_unit
 from chordpath.label_rows import ROUNDING, timed_rows
 from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName
+from chordpath_core.files import PathName, read_bytes
 from chordpath_core.key import Key
 from chordpath_core.limits import check_duration
 from chordpath_core.tables import read_rows
@@ -45,16 +46,21 @@ def read_keys(path: PathName) -> Labels[Key | None]:
 def analysis_from_labels(
     path: PathName, like: "core.Analysis", time: str = "seconds"
 ) -> "Analysis":
-    """`like` with a label file's chords in place of its own. The keys, bars and beats stay."""
+    """`like` with a label file's chords, or a score's symbols. The keys, bars and beats stay."""
     import numpy as np
 
     from chordpath.result import public
     from chordpath_core.analysis import Segment
     from chordpath_core.decoder import placed
     from chordpath_core.roman import numerals
+    from chordpath_symbolic.read import MUSIC21_SUFFIXES, MUSICXML_SUFFIXES
 
     check_time_unit(time)
-    labels, timeline = read_chords(path), like.timeline
+    if Path(path).suffix.lower() in MUSICXML_SUFFIXES | MUSIC21_SUFFIXES:
+        labels, time = _symbols_in(path), "quarters"
+    else:
+        labels = read_chords(path)
+    timeline = like.timeline
     chords = [NO_CHORD, *(chord or NO_CHORD for _, _, chord in labels), NO_CHORD]
     edges = np.array([0, *(start for start, _, _ in labels), labels[-1][1], math.inf])
     with naming(path):
@@ -82,6 +88,27 @@ def analysis_from_labels(
         )
     )
     return public(placed(replace(like, segments=segments, trace=None), timeline, edges))
+
+
+def _symbols_in(score: PathName) -> Labels[Chord | None]:
+    """A score's own chord symbols, each lasting until the next, in quarters."""
+    from chordpath_symbolic.read import MUSICXML_SUFFIXES
+
+    with naming(score):
+        data, suffix = read_bytes(score), Path(score).suffix.lower()
+        if suffix in MUSICXML_SUFFIXES:
+            from chordpath_symbolic.writeback.musicxml import Score
+
+            symbols = Score.read(data).symbols()
+        else:
+            from chordpath_symbolic.music21_files import parse_stream
+            from chordpath_symbolic.writeback.streams import stream_symbols
+
+            symbols = stream_symbols(parse_stream(data, suffix))
+        if not symbols:
+            raise ChordpathError("has no chord symbols")
+    ends = [*(symbol.quarters for symbol in symbols[1:]), math.inf]
+    return [(s.quarters, end, s.chord) for s, end in zip(symbols, ends, strict=True)]
 
 
 @lru_cache(maxsize=4096)

@@ -30,7 +30,7 @@ class Analysis(core.Analysis):
         write_whole(path, text, inputs=[self.source] if self.source else [])
 
     def with_labels(self, path: PathName, time: str = "seconds") -> "Analysis":
-        """The same piece with the chords of a label file, such as one that you have corrected."""
+        """The same piece with the chords of a label file, or with a score's own symbols."""
         from chordpath.labels import analysis_from_labels
 
         return analysis_from_labels(path, self, time)

@@ -122,6 +122,10 @@ def _folder(output: str, formats: tuple[str, ...], several: bool) -> Path | None
 
 
 def _format(output: str) -> str:
+    from chordpath_symbolic.read import MIDI_SUFFIXES, MUSICXML_SUFFIXES
+
+    if Path(output).suffix.lower() in MIDI_SUFFIXES | MUSICXML_SUFFIXES:
+        raise click.UsageError(f"{output}: scores and MIDI are written by `chordpath annotate`.")
     try:
         return format_of(output)
     except ChordpathError as error:

@@ -1,5 +1,6 @@
 """`chordpath annotate`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,9 +15,9 @@ from chordpath_core.errors import ChordpathError
 @click.option(
     "-o",
     "--output",
-    metavar="FILE",
+    metavar="FILE|DIR",
     required=True,
-    help="A .musicxml, .xml, .mxl or .mid file.",
+    help="A .musicxml, .xml, .mxl or .mid file, or a folder to put the copy in.",
 )
 @click.option("--roman", is_flag=True, help="Add keys and Roman numerals.")
 @click.option("--replace", is_flag=True, help="Swap the symbols that are already there for ours.")
@@ -34,6 +35,7 @@ def command(source: str, output: str, **choices: Any) -> None:
     """
     from chordpath.annotation import annotate, output_suffix
 
+    output = options.output_file(output, source, _own_suffix(source, choices["chord_track"]))
     try:
         output_suffix(output, chord_track=choices["chord_track"])
     except ChordpathError as error:
@@ -43,3 +45,13 @@ def command(source: str, output: str, **choices: Any) -> None:
     if kept:
         report += f", kept {kept} already there (--replace swaps them)"
     click.echo(report)
+
+
+def _own_suffix(source: str, chord_track: bool) -> str:
+    """That of the input's format, or of the nearest one that can be written."""
+    from chordpath_symbolic.read import MIDI_SUFFIXES, MUSIC21_SUFFIXES, MUSICXML_SUFFIXES
+
+    suffix = Path(source).suffix
+    if suffix.lower() in MIDI_SUFFIXES or (suffix.lower() in MUSICXML_SUFFIXES and not chord_track):
+        return suffix
+    return ".musicxml" if suffix.lower() in MUSIC21_SUFFIXES and not chord_track else ".mid"

@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
-from chordpath.cli import showing
+from chordpath.cli import options, showing
 from chordpath.views import BARS_PER_LINE, CHART_SUFFIXES
 
 
 @click.command("chart", short_help="Print a chart to play from.")
 @click.argument("source", metavar="INPUT")
-@click.option("-o", "--output", metavar="FILE", help="A .txt, .cho (ChordPro) or .html file.")
+@click.option(
+    "-o", "--output", metavar="FILE|DIR", help="A .txt, .cho (ChordPro) or .html file, or a folder."
+)
 @click.option(
     "-f",
     "--format",
@@ -36,6 +38,8 @@ def command(source: str, output: str | None, format: str | None, **choices: Any)
     from chordpath_core.files import write_whole
 
     output = None if output == "-" else output
+    if output:
+        output = options.output_file(output, source, CHART_SUFFIXES[format or "text"][0])
     format = format or (_format(output) if output else "text")
     layout = {name: choices.pop(name) for name in ("transpose", "capo", "roman", "bars_per_line")}
     piece = showing.load(source, **choices)

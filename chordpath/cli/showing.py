@@ -37,7 +37,9 @@ _capo = click.option(
     help="Show the shapes to finger with a capo on fret N, or on the easiest fret.",
 )
 _labels = click.option(
-    "--labels", metavar="FILE.lab", help="Show these chords, such as ones you have corrected."
+    "--labels",
+    metavar="FILE",
+    help="Show these chords: a .lab file that you have corrected, or a lead sheet's own symbols.",
 )
 
 
@@ -61,5 +63,23 @@ def load(source: str, labels: str | None, time: str, **choices: Any) -> Piece:
     chosen = analyzer(**choices)
     decoded = chosen(source)
     shown = decoded if labels is None else decoded.with_labels(labels, time)
+    if labels is None and _has_symbols(source):
+        options.complain(
+            f"these chords come from the notes; for the score's own: --labels {source}"
+        )
     named = [choices[option] for option in ("model", "vocabulary", "transitions")]
     return Piece(decoded, shown, chosen, [source, *filter(None, [labels, *named])])
+
+
+def _has_symbols(source: str) -> bool:
+    """Whether it is MusicXML with chord symbols of its own."""
+    from chordpath_core.files import read_bytes
+    from chordpath_symbolic.read import MUSICXML_SUFFIXES
+    from chordpath_symbolic.smf import is_midi
+
+    if Path(source).suffix.lower() not in MUSICXML_SUFFIXES or not Path(source).is_file():
+        return False
+    from chordpath_symbolic.writeback.musicxml import Score
+
+    data = read_bytes(source)
+    return not is_midi(data) and bool(Score.read(data).symbols())

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from chordpath.cli import showing
+from chordpath.cli import options, showing
 from chordpath.views import PAGE_SUFFIXES, PANELS, PICTURE_SUFFIXES
 from chordpath_core.errors import naming
 from chordpath_core.files import write_whole
@@ -30,9 +30,9 @@ def _seconds(ctx: click.Context, option: click.Parameter, value: str | None) -> 
 @click.option(
     "-o",
     "--output",
-    metavar="FILE",
+    metavar="FILE|DIR",
     required=True,
-    help="A page (.html) or a picture (.png, .svg or .pdf).",
+    help="A page (.html), a picture (.png, .svg or .pdf), or a folder for a page.",
 )
 @click.option("--reference", metavar="FILE.lab", help="Mark hits and misses against these labels.")
 @click.option("--no-music", is_flag=True, help="Leave the music out of the page, as for sharing.")
@@ -55,6 +55,7 @@ def command(
     and gives each chord's confidence and runners-up. A picture shows the chroma or the notes, the
     decoder's scores and path, and the transitions.
     """
+    output = options.output_file(output, source, PAGE_SUFFIXES[0])
     suffix = Path(output).suffix.lower()
     if suffix not in PAGE_SUFFIXES + PICTURE_SUFFIXES:
         raise click.UsageError(f"{output}: the output must end in .html, .png, .svg or .pdf.")

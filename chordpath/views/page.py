@@ -14,6 +14,7 @@ from chordpath_core.analysis import Analysis
 from chordpath_core.chord import Chord
 from chordpath_core.files import PathName
 from chordpath_core.key import Key
+from chordpath_core.roman import for_reading
 
 # MIDI note numbers: a bass that small speakers still sound, and the octave around middle C.
 _LOWEST_BASS, _LOWEST_UPPER = 40, 55
@@ -86,7 +87,7 @@ def _segments(analysis: Analysis, moved: Transposition, chords: _Chords) -> list
             "start": round(segment.start, 3),
             "chord": chords.number(segment.chord, segment.key),
             "key": engraved(key.name) if (key := moved.key(segment.key)) else "",
-            "numeral": engraved(segment.roman or ""),
+            "numeral": engraved(for_reading(segment.roman or "")),
             "confidence": round(segment.confidence, 3) if decoded else None,
             "others": [
                 (chords.number(chord, segment.key), round(share, 3))

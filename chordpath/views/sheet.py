@@ -19,6 +19,7 @@ from chordpath_core.analysis import Analysis
 from chordpath_core.arrays import Floats
 from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.key import Key
+from chordpath_core.roman import for_reading
 from chordpath_core.timeline import Bars, Timeline
 
 # A beat shows the chord that sounds this far into it, so one that is pushed half a beat early is
@@ -162,7 +163,8 @@ def _changes(
             continue
         for segment, (start, _) in zip(segments, times, strict=True):
             chord, own_key = moved.chord(segment.chord, segment.key), moved.key(segment.key) or key
-            numeral, new_key = (segment.roman or "") * roman, own_key if own_key != key else None
+            numeral = for_reading(segment.roman or "") * roman
+            new_key = own_key if own_key != key else None
             key = own_key
             if (
                 new_key

@@ -12,12 +12,14 @@ from chordpath_core.chord import Chord
 from chordpath_core.errors import ChordpathError
 from chordpath_core.key import Key
 from chordpath_core.pitch import PitchName
-from chordpath_core.quality import semitones
+from chordpath_core.quality import degrees, semitones
 
 Capo = int | Literal["auto"]
 
 # The roots on which a guitar in standard tuning needs no barre, by the chord's third in semitones.
 _OPEN_ROOTS = {4: {0, 2, 4, 7, 9}, 3: {2, 4, 9}}  # C, D, E, G and A; Dm, Em and Am
+_OTHER_OPEN_CHORDS = {(11, "7"), (5, "maj7")}  # B7 and Fmaj7
+_WHITE_KEYS = {0, 2, 4, 5, 7, 9, 11}
 _HIGHEST_CHOSEN_CAPO = 7  # above this the frets are cramped
 _FRET_COST = 0.02  # the share of the piece that must become open to be worth one more fret
 
@@ -54,32 +56,46 @@ def transposition(analysis: Analysis, semitones: int = 0, capo: Capo = 0) -> Tra
 
 def _easiest_capo(analysis: Analysis, shift: int) -> int:
     """The fret that leaves the most time on open chords."""
-    milliseconds: Counter[tuple[int, int]] = Counter()
+    milliseconds: Counter[tuple[int, str]] = Counter()
     for segment in analysis.segments:
         if root := segment.chord.root:
-            third = 3 if semitones(segment.chord.quality) & {3, 4} == {3} else 4
-            milliseconds[root.pitch_class + shift, third] += round(
+            milliseconds[root.pitch_class + shift, segment.chord.quality] += round(
                 1000 * (segment.end - segment.start)
             )
 
     def ease(fret: int) -> float:
         is_open = (
-            time * ((root - fret) % 12 in _OPEN_ROOTS[third])
-            for (root, third), time in milliseconds.items()
+            time * _is_open((root - fret) % 12, quality)
+            for (root, quality), time in milliseconds.items()
         )
         return sum(is_open) - _FRET_COST * fret * milliseconds.total()
 
     return max(range(_HIGHEST_CHOSEN_CAPO + 1), key=ease)
 
 
+def _is_open(root: int, quality: str) -> bool:
+    third = 3 if semitones(quality) & {3, 4} == {3} else 4
+    return root in _OPEN_ROOTS[third] or (root, quality) in _OTHER_OPEN_CHORDS
+
+
 def _moved(key: Key | None, shift: int) -> Key | None:
     return key.transposed(shift) if key and shift % 12 else key  # a score's C sharp major stays
+
+
+def _plainly(chord: Chord, key: Key) -> Chord:
+    """Fm rather than E#m, unless the key has that note or the chord leads up from it."""
+    root = chord.root
+    if root and root.alter and root.pitch_class in _WHITE_KEYS:
+        in_key = -1 <= root.fifths - key.signature <= 5
+        if not in_key and "b5" not in degrees(chord.quality):
+            return chord.transposed(0)
+    return chord
 
 
 @lru_cache(maxsize=4096)
 def _written(chord: Chord, shift: int, key: Key | None) -> Chord:
     chord = chord.transposed(shift) if shift % 12 else chord
-    chord = key.spell(chord) if key else chord
+    chord = _plainly(key.spell(chord), key) if key else chord
     if chord.root and chord.bass and abs(chord.bass.alter) > 1:  # Cdim7/A, not Cdim7/Bbb
         bass = PitchName(chord.bass.fifths + (12 if chord.bass.alter < 0 else -12))
         return replace(chord, bass_degree=bass.degree_over(chord.root))

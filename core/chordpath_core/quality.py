@@ -4,6 +4,7 @@ Source: Harte, Sandler, Abdallah and Gómez, ISMIR 2005, with the shorthands tha
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from chordpath_core.errors import ChordpathError
@@ -95,6 +96,22 @@ def from_suffix(text: str) -> str:
         changes = match["changes"].replace("add", "").replace("no", "*")
         return f"{from_suffix(match['base'])}({changes})"
     raise ChordpathError(f"{text!r} is not a chord quality")
+
+
+def with_degrees(base: str, wanted: Sequence[str]) -> str:
+    """The quality that has these intervals: a known one, or else `base` with changes.
+
+    >>> with_degrees("7", ["1", "3", "#5", "b7"]), with_degrees("min", ["1", "b3", "11"])
+    ('aug(b7)', 'min(*5,11)')
+    """
+    for quality in _QUALITIES:
+        if set(degrees(quality)) == set(wanted):
+            return quality
+    shorthand, _ = _split(base)
+    own = degrees(shorthand)
+    changes = [f"*{degree}" for degree in own if degree not in wanted]
+    changes += [degree for degree in wanted if degree not in own]
+    return f"{shorthand}({','.join(changes)})"
 
 
 def _split(quality: str) -> tuple[str, list[str]]:

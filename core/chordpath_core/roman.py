@@ -56,6 +56,11 @@ class _Goal(NamedTuple):
         return None if 7 not in notes else "maj" if 4 in notes else "min" if 3 in notes else None
 
 
+def for_reading(numeral: str) -> str:
+    """Without the `d` by which music21 knows a dominant seventh: people write IVd7 as IV7."""
+    return numeral.replace("Id", "I").replace("Vd", "V")
+
+
 def numerals(
     chords: Sequence[Chord],
     keys: Sequence[Key | None],

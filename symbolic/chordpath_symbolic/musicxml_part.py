@@ -43,6 +43,7 @@ class Mark(NamedTuple):
     element: Element
     bar_start: float
     quarters: float
+    fifths: int  # as in a Spot
 
 
 @dataclass
@@ -99,7 +100,8 @@ class Part:
                     written = int(_number(key.findtext("fifths")))
                     self.keys.append((self.start + now, written + self.fifths))
             elif tag == "harmony":
-                self.marks.append(Mark(element, self.start, self._time_of(element, now)))
+                at = self._time_of(element, now)
+                self.marks.append(Mark(element, self.start, at, self.fifths))
             elif tag in ("direction", "sound"):
                 self._direction(element, now)
         length = self._bar_length(measure, spots, reach)
@@ -188,7 +190,7 @@ class Part:
             if mark.tag == "pedal":
                 self._pedal(mark.get("type"), at)
             elif mark.tag == "other-direction":
-                self.marks.append(Mark(direction, self.start, at))
+                self.marks.append(Mark(direction, self.start, at, self.fifths))
             elif tempo := _tempo(mark):
                 self.tempos.append((at, tempo))
 

@@ -15,6 +15,8 @@ from chordpath_symbolic.score import Staff, WrittenBar, score_table, transpositi
 from chordpath_symbolic.stream_times import Moved, Stream, moved_measures, pieces, walk
 from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
 
+_KEEP_THE_TIMES = ("flatten", "notes", "notesAndRests", "__deepcopy__")  # music21's derivations
+
 
 @dataclass
 class StreamStaff:
@@ -165,11 +167,27 @@ def _add_pedals(piece: Stream, staves: list[StreamStaff], moved: Moved) -> None:
 
 
 def piece_bars(staves: list[StreamStaff], start: float, end: float) -> list[WrittenBar]:
-    """The measures of the staff that has most; without any, those of its time signatures."""
+    """The measures of the staff that has most, or had; or else the bars of its time signatures."""
     if measures := max((staff.measures for staff in staves), key=len):
         return [written for _, written in measures]
+    if barred := _flattened_from(staves[0].stream):
+        return piece_bars(read_staves(barred, start), start, end)
     signatures = max((staff.signatures for staff in staves), key=len)
     bars = bars_from_signatures([(at - start, n, d) for at, n, d in signatures], end - start)
     columns = (bars.starts + start, bars.ends - bars.starts, bars.numbers)
     rows = zip(*(c.tolist() for c in (*columns, bars.numerators, bars.denominators)), strict=True)
     return [WrittenBar(*row) for row in rows]
+
+
+def _flattened_from(flat: Stream) -> Stream | None:
+    """What `flatten` was called on, which still knows of a pickup, if the two are still as long."""
+    derived = flat
+    while derived.derivation.method in _KEEP_THE_TIMES:
+        origin = derived.derivation.origin
+        if not isinstance(origin, stream.Stream):
+            break
+        if origin[Measure]:
+            flattened = derived.derivation.method == "flatten"
+            return origin if flattened and origin.highestTime == flat.highestTime else None
+        derived = origin
+    return None

@@ -26,6 +26,33 @@ def test_help_lists_every_command_without_numpy():
     assert "numpy" not in result.stderr
 
 
+@pytest.mark.parametrize("folder", ["there", "new/"])
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        ("annotate", "song.mid"),
+        ("chart", "song.txt"),
+        ("chart -f chordpro", "song.cho"),
+        ("view", "song.html"),
+    ],
+)
+def test_output_to_a_folder_replaces_nothing(song, folder, call, name):
+    Path("there").mkdir()
+    assert run(*call.split(), song, "-o", folder).exit_code == 0
+    (written,) = Path(folder).iterdir()
+    assert written.name == name
+    written.write_text("mine")
+    again = run(*call.split(), song, "-o", folder)
+    assert (again.exit_code, written.read_text()) == (1, "mine")
+    assert "name it with -o" in again.stderr
+
+
+def test_analyze_points_to_annotate_for_a_score(song):
+    result = run("analyze", song, "-o", "song.musicxml")
+    assert result.exit_code == 2
+    assert "chordpath annotate" in result.stderr
+
+
 def test_the_table(song):
     lines = run("analyze", song, "--model", "textbook").stdout.splitlines()
     assert lines[:2] == ["song.mid", "C major, 120 bpm, 4/4"]

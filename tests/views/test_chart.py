@@ -114,11 +114,19 @@ def test_transposing_and_the_capo(choices, heading, chords):
 
 
 @pytest.mark.parametrize(
-    ("music", "key", "fret"), [("Ab Db Eb Fm", "Ab", 1), ("Bb Eb F Gm", "Bb", 3), ("G C D", "G", 0)]
+    ("music", "key", "fret"),
+    [("Ab Db Eb Fm", "Ab", 1), ("Bb Eb F Gm", "Bb", 3), ("G C D", "G", 0), ("E7 A7 B7", "E", 0)],
 )
 def test_the_easiest_capo_leaves_open_chords(music, key, fret):
     song = piece(music, keys=key)
     assert song.chart(capo="auto") == song.chart(capo=fret)
+
+
+def test_names_and_numerals_are_those_that_players_know():
+    assert lines(piece("G#m Fm7 E", keys="G#m").chart()) == ["1 | G#m | Fm7 | E |"]
+    assert lines(piece("F#m Fdim", keys="F#m").chart()) == ["1 | F#m | E#dim |"]
+    assert lines(piece("Gb B", keys="Gb").chart()) == ["1 | Gb | Cb |"]
+    assert lines(piece("C F7 C Bb7").chart(roman=True))[1] == "I IV7 I bVII7"
 
 
 def test_chordpro_gives_the_shapes_and_their_key_beside_the_capo():

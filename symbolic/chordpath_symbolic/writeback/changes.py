@@ -10,6 +10,7 @@ import numpy as np
 from chordpath_core.analysis import Analysis
 from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.key import Key
+from chordpath_core.roman import for_reading, numerals
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 
@@ -117,6 +118,33 @@ def in_free_bars(
     return free
 
 
+def as_shown(
+    changes: Sequence[Change], kept: Sequence[Change], added: Sequence[Change]
+) -> Sequence[Change]:
+    """The changes with the chords that the page will show, so that no numeral belies a symbol.
+
+    The keys are those of the analysis, as is the numeral wherever the chords agree.
+    """
+    if not kept or not changes:
+        return changes
+    shown = in_order([*kept, *added])
+    times = [change.quarters for change in changes]
+    heard = [
+        changes[max(bisect_right(times, s.quarters + TOLERANCE_QUARTERS) - 1, 0)] for s in shown
+    ]
+    figures = numerals([symbol.chord for symbol in shown], [own.key for own in heard])
+    return [
+        replace(symbol, key=own.key, roman=own.roman if own.chord == symbol.chord else figure)
+        for symbol, own, figure in zip(shown, heard, figures, strict=True)
+    ]
+
+
+def in_order(symbols: Sequence[Change]) -> list[Change]:
+    """By time. Of those that stand together, as in several parts, the first is taken."""
+    firsts = {round(symbol.quarters, 6): symbol for symbol in reversed(symbols)}
+    return [firsts[quarters] for quarters in sorted(firsts)]
+
+
 def numeral_changes(changes: Iterable[Change]) -> list[Change]:
     """Those that have a numeral, unless it only repeats the one before."""
     distinct: list[Change] = []
@@ -130,7 +158,7 @@ def numeral_texts(changes: Iterable[Change]) -> list[str]:
     """Each numeral, after its key where that is new: `f#: V65`."""
     texts, previous = [], None
     for change in changes:
-        text = change.roman or ""
+        text = for_reading(change.roman or "")
         if text and change.key and change.key != previous:
             tonic, previous = change.key.tonic, change.key
             letter = tonic.letter if change.key.mode == "maj" else tonic.letter.lower()

@@ -8,7 +8,7 @@ from chordpath_core.chord import Chord
 from chordpath_core.pitch import PitchName
 from chordpath_core.quality import degrees, suffix
 
-_KINDS = {
+KINDS = {
     "maj": "major",
     "min": "minor",
     "dim": "diminished",
@@ -56,7 +56,7 @@ def harmony_content(chord: Chord) -> str:
     base, changes = _nearest_kind(chord.quality)
     return (
         _pitch("root", chord.root)
-        + f'<kind text="{escape(suffix(base))}">{_KINDS[base]}</kind>'
+        + f'<kind text="{escape(suffix(base))}">{KINDS[base]}</kind>'
         + (_pitch("bass", chord.bass) if chord.bass != chord.root else "")
         + "".join(_degree(*change) for change in changes)
     )
@@ -76,7 +76,7 @@ def _nearest_kind(quality: str) -> tuple[str, list[tuple[str, str]]]:
             *(("subtract", degree) for degree in spare),
         ]
 
-    base = min(_KINDS, key=lambda base: len(changes(base)))
+    base = min(KINDS, key=lambda base: len(changes(base)))
     return base, changes(base)
 
 

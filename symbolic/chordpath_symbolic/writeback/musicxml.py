@@ -15,12 +15,15 @@ from chordpath_symbolic.writeback import xml_text
 from chordpath_symbolic.writeback.changes import (
     Change,
     Written,
+    as_shown,
     chord_changes,
     in_free_bars,
+    in_order,
     numeral_changes,
     numeral_texts,
 )
 from chordpath_symbolic.writeback.harmony import as_written, harmony_content
+from chordpath_symbolic.writeback.harmony_reading import harmony_chord
 from chordpath_symbolic.writeback.numeral_words import is_numeral, words_content
 
 _FINEST_SPLIT = 1000  # of a division; finer than any tuplet
@@ -43,6 +46,11 @@ class Score:
 
     def table(self) -> NoteTable:
         return parts_table(self.root, self.parts)
+
+    def symbols(self) -> list[Change]:
+        """The chord symbols that it has, at concert pitch."""
+        marks = (mark for part in self.parts for mark in part.marks if _is_symbol(mark.element))
+        return in_order([Change(m.quarters, harmony_chord(m.element, m.fifths)) for m in marks])
 
 
 @dataclass(frozen=True)
@@ -76,8 +84,9 @@ def annotate_score(
         content = harmony_content(as_written(change.chord, place.spot.fifths))
         before[place.spot.element] += _bracketed("harmony", "above", content, place)
     if roman:
+        shown = as_shown(changes, [] if replace else score.symbols(), symbols)
         numerals = in_free_bars(
-            numeral_changes(changes), _times(old_numerals, bar_starts), bar_starts
+            numeral_changes(shown), _times(old_numerals, bar_starts), bar_starts
         )
         below = list(_places(score.parts, numerals, removed, top=False))
         texts = numeral_texts((change for change, _ in below))

@@ -8,23 +8,28 @@ from typing import Any, TypeVar
 from xml.etree.ElementTree import fromstring
 
 from music21 import common, harmony, key, stream
+from music21.musicxml.m21ToXml import MeasureExporter
 from music21.musicxml.xmlToM21 import MeasureParser
 from music21.roman import RomanNumeral
 
-from chordpath_core.chord import Chord
+from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 from chordpath_symbolic.stream_times import Stream, moved_measures, pieces, walk
 from chordpath_symbolic.streams import StreamStaff, piece_bars, read_staves
 from chordpath_symbolic.writeback.changes import (
     Change,
+    as_shown,
     changes_within,
     chord_changes,
     in_free_bars,
+    in_order,
     numeral_changes,
 )
 from chordpath_symbolic.writeback.harmony import as_written, harmony_content
+from chordpath_symbolic.writeback.harmony_reading import harmony_chord
 
 AnyStream = TypeVar("AnyStream", bound=stream.Stream[Any])
+AnyHarmony = TypeVar("AnyHarmony", bound=harmony.Harmony)
 
 
 def annotate_stream(
@@ -38,18 +43,44 @@ def annotate_stream(
         own = changes_within(changes, start, end)
         taken = _existing(piece, start, harmony.ChordSymbol, replace)
         free = in_free_bars(chord_changes(own), taken, bar_starts)
+        shown = as_shown(own, _symbols(piece, staves) if roman else [], free)
         for change, staff, container, offset in _places(staves, free):
             written = as_written(change.chord, _transposition_at(staff, change.quarters))
             container.insert(offset, _silent(deepcopy(_symbol(written))))
         if roman:
             free = in_free_bars(
-                numeral_changes(own), _existing(piece, start, RomanNumeral, replace), bar_starts
+                numeral_changes(shown), _existing(piece, start, RomanNumeral, replace), bar_starts
             )
             previous = None
             for change, _, container, offset in _places(staves[::-1], free):
                 container.insert(offset, _silent(_numeral(change, change.key != previous)))
                 previous = change.key
     return music
+
+
+def stream_symbols(music: Stream) -> list[Change]:
+    """The chord symbols that a Stream has, at concert pitch."""
+    return [
+        s for piece, start, _ in pieces(music) for s in _symbols(piece, read_staves(piece, start))
+    ]
+
+
+def _symbols(piece: Stream, staves: list[StreamStaff]) -> list[Change]:
+    moved = moved_measures(piece)
+    return in_order(
+        [
+            Change(at, _chord(element, _transposition_at(staff, at)))
+            for staff in staves
+            for at, element in walk(staff.stream, staff.start, moved)
+            if isinstance(element, harmony.ChordSymbol)
+        ]
+    )
+
+
+def _chord(symbol: harmony.ChordSymbol, fifths: int) -> Chord:
+    if not symbol.pitches:  # N.C., or a figure that music21 could not read
+        return NO_CHORD
+    return harmony_chord(MeasureExporter().chordSymbolToXml(_silent(deepcopy(symbol))), fifths)
 
 
 def _existing(piece: Stream, start: float, kind: type[Any], replace: bool) -> list[float]:
@@ -104,7 +135,7 @@ def _numeral(change: Change, new_key: bool) -> harmony.Harmony:
     return numeral
 
 
-def _silent(symbol: harmony.Harmony) -> harmony.Harmony:
+def _silent(symbol: AnyHarmony) -> AnyHarmony:
     """Left as it is, a numeral is exported as notes, and a symbol as stuck MIDI notes."""
     symbol.writeAsChord = False
     symbol.quarterLength = 0
