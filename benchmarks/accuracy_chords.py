@@ -14,7 +14,8 @@ from benchmarks.speed_audio import chordino_environment
 from chordpath.labels import read_chords, read_keys
 from chordpath_core.arrays import Floats
 from chordpath_core.vocabulary import identity, load_vocabulary, nearest
-from training.corpus import BILLBOARD_START_SECONDS, FRAME_SECONDS, from_bytes
+from chordpath_plugin.spectrum import FRAME_SECONDS
+from training.corpus import BILLBOARD_START_SECONDS, from_bytes
 
 _SETS = (
     *("pop909-cl", "when-in-rome", "rwc-pop", "rwc-pop-offgrid", "asap"),

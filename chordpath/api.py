@@ -12,7 +12,8 @@ from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.model import Model, ModelSource, Shipped, load_model
 from chordpath_core.threads import one_thread
-from chordpath_core.transitions import TransitionMatrix, read_transitions
+from chordpath_core.transition_tables import read_transitions
+from chordpath_core.transitions import TransitionMatrix
 from chordpath_core.vocabulary import Vocabulary, VocabularySource, load_vocabulary
 from chordpath_symbolic import read
 from chordpath_symbolic.smf import is_midi
@@ -25,6 +26,23 @@ if TYPE_CHECKING:
 Source: TypeAlias = "PathName | Stream[Any] | mido.MidiFile | tuple[ArrayLike, float]"
 
 _SIGNATURE_BYTES = 12  # enough to tell MIDI in a RIFF wrapper from WAV
+# Files that people try, and that would otherwise be reported as damaged audio.
+_PROGRAMS = {
+    "MuseScore": (".mscz", ".mscx"),
+    "Sibelius": (".sib",),
+    "Finale": (".mus", ".musx"),
+    "Dorico": (".dorico",),
+    "Guitar Pro": (".gp", ".gp3", ".gp4", ".gp5", ".gpx"),
+}
+_NOT_MUSIC = {
+    **{
+        suffix: f"is a {program} file; export it from there as MusicXML"
+        for program, suffixes in _PROGRAMS.items()
+        for suffix in suffixes
+    },
+    **dict.fromkeys((".pdf", ".png", ".jpg", ".jpeg"), "is a picture; a score must be MusicXML"),
+    **dict.fromkeys((".lab", ".jams", ".rntxt"), "holds labels, not the music itself"),
+}
 
 
 def analyze(
@@ -65,20 +83,22 @@ class Analyzer:
     chroma_from: Literal["A", "C"] | None
     chroma_settings: Mapping[str, float]
 
-    @one_thread()
     def __call__(self, source: Source) -> Analysis:
         if isinstance(source, str | os.PathLike):
             path = Path(source)
             with naming(source):
-                result = self._notes(source) if holds_notes(path) else self._audio(source)
+                result = (
+                    self._notes(source) if holds_notes(path) else self._audio(_recording(source))
+                )
             return public(result, source=path.absolute())
-        if isinstance(source, tuple | list) and len(source) == 2:
+        if isinstance(source, tuple | list) and len(source) == 2 and _are_samples(source[0]):
             return public(self._audio(tuple(source)))
         if read.is_stream(source) or read.is_midi_file(source):
             return public(self._notes(source))
         raise ChordpathError(
             f"cannot analyse a {type(source).__name__}; give a path, a music21 Stream, "
             "a mido.MidiFile or (samples, rate)"
+            + ("; its .stream() is a Stream" if hasattr(source, "stream") else "")
         )
 
     def _notes(self, source: object) -> core.Analysis:
@@ -88,6 +108,7 @@ class Analyzer:
         model = self._model("score" if table.notated else "midi")
         return analyze_notes(table, model=model, vocabulary=self.vocabulary)
 
+    @one_thread()
     def _audio(self, source: Any) -> core.Analysis:
         from chordpath_plugin.analyze import analyze_audio
         from chordpath_plugin.nnls import ChromaSettings
@@ -121,6 +142,20 @@ def analyzer(
         chroma_from,
         chroma_settings or {},
     )
+
+
+def _are_samples(first: object) -> bool:
+    """Whether a pair can be samples and their rate, rather than two files, Streams or chords."""
+    return not (isinstance(first, str | os.PathLike) or hasattr(first, "quarterLength"))
+
+
+def _recording(path: PathName) -> PathName:
+    """A path that holds no notes, unless it plainly holds no sound either."""
+    if Path(path).is_dir():
+        raise ChordpathError("is a folder; only the command `chordpath analyze` takes those")
+    if Path(path).is_file() and (cause := _NOT_MUSIC.get(Path(path).suffix.lower())):
+        raise ChordpathError(cause)
+    return path
 
 
 def holds_notes(path: Path) -> bool:

@@ -1,6 +1,5 @@
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -11,12 +10,12 @@ def _missing(what):
 
 
 @pytest.fixture(scope="session")
-def data():
+def data(pytestconfig):
     """The folder of outside test data, named by CHORDPATH_DATA."""
     folder = os.environ.get("CHORDPATH_DATA")
-    if not folder or not Path(folder).is_dir():
-        pytest.skip("needs the data folder in CHORDPATH_DATA")
-    return Path(folder).resolve()
+    if not folder:
+        _missing("the data folder in CHORDPATH_DATA")
+    return (pytestconfig.invocation_params.dir / folder).resolve(strict=True)
 
 
 @pytest.fixture(scope="session")

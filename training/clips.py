@@ -15,7 +15,8 @@ from chordpath_core.frames import Frames
 from chordpath_core.key import Key
 from chordpath_core.vocabulary import load_vocabulary
 from chordpath_plugin.features import network_features
-from training.corpus import FRAME_SECONDS, REGISTER_SCALE, Corpus, Recording, from_bytes, recording
+from chordpath_plugin.spectrum import FRAME_SECONDS
+from training.corpus import REGISTER_SCALE, Corpus, Recording, from_bytes, recording
 
 _SEED = 0  # of the clips, which take too long to render again for each seed of the network
 _COUNTS = {False: 2600, True: 120}  # clips of up to a minute, for training and for validation

@@ -13,11 +13,11 @@ from chordpath_core.arrays import Floats
 from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.key import Key
 from chordpath_core.vocabulary import templates
+from chordpath_plugin.spectrum import FRAME_SECONDS
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.read import read_notes
 from training.keys import evident_keys
 
-FRAME_SECONDS = 4096 / 44100
 BILLBOARD_START_SECONDS = 0.116  # the centre of its first frame
 _BYTE_SCALE = 48  # Billboard stores chroma as (byte / 48) squared
 REGISTER_SCALE = 8  # coarse, which keeps the clips small

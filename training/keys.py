@@ -6,7 +6,7 @@ from chordpath.learning.examples import Spans
 from chordpath_core import hmm
 from chordpath_core.arrays import run_starts
 from chordpath_core.chord import Chord
-from chordpath_core.key import Key
+from chordpath_core.key import KEYS, Key
 from chordpath_core.quality import semitones
 
 # How well a second of each triad fits a key, by semitones above the tonic: major, then minor.
@@ -37,5 +37,5 @@ def evident_keys(chords: Spans[Chord]) -> Spans[Key]:
     edges = chords.edges[[*firsts, -1]]
     *_, second, best = np.sort(np.add.reduceat(scores, firsts)).T
     clear = best - second > _CLEAR_LEAD * np.diff(edges)
-    keys = [Key.of(state % 12, "min" if state >= 12 else "maj") for state in path[firsts].tolist()]
+    keys = [KEYS[state] for state in path[firsts].tolist()]
     return Spans(edges, [key if known else None for key, known in zip(keys, clear, strict=True)])

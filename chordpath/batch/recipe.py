@@ -10,7 +10,7 @@ from chordpath.batch.work import Settings
 from chordpath_core.errors import naming
 from chordpath_core.files import read_bytes
 
-_PACKAGES = ("chordpath_core", "chordpath_plugin", "chordpath_symbolic", "chordpath.exports")
+_PACKAGES = ("chordpath_core", "chordpath_plugin", "chordpath_symbolic", "chordpath")
 _DIGEST_BYTES = 8
 
 

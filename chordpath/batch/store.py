@@ -1,6 +1,5 @@
 """A run's results on disk: a folder that mirrors the inputs, and a combined table."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,26 +24,23 @@ class Store:
     force: bool
     # Results that would take the place of an input. Only a chroma CSV can be named like one.
     csv_inputs: frozenset[Path]
-    _recipes: dict[int, str] = field(default_factory=dict)  # of the tasks under way
+    # For each task under way, its recipe and the kinds of result that it is to bring up to date.
+    _pending: dict[int, tuple[str, list[str]]] = field(default_factory=dict)
 
     def needs(self, item: Input, task: Task) -> bool:
         """Whether any result is missing or out of date. Ask before the input is read."""
         state = recipe.of_input(task.path)
         current = f"{self.run_recipe} {state}"
-        if (
-            self.force
-            or not state
-            or not all(self._has(item, kind, current) for kind in self.kinds)
-        ):
-            self._recipes[task.number] = current
-            return True
-        return False
+        redo = self.force or not state
+        if stale := [kind for kind in self.kinds if redo or not self._has(item, kind, current)]:
+            self._pending[task.number] = current, stale
+        return bool(stale)
 
     def keep(self, item: Input, task: Task, texts: dict[str, str]) -> None:
         """Write and record a task's results. A task that failed has none."""
-        current = self._recipes.pop(task.number)
-        for kind, text in texts.items():
-            name = _name(item, kind)
+        current, stale = self._pending.pop(task.number)
+        for kind in stale if texts else ():
+            name, text = _name(item, kind), texts[kind]
             if self.folder and kind in EXTENSIONS:
                 target, data = self.folder / name, text.encode(errors="replace")
                 if _holds_anything(target):
@@ -66,7 +62,7 @@ class Store:
             yield f"file,{csv.HEADER}".encode() if kind == CSV_ROWS else b""
             yield from (self.ledger.rows(_name(item, kind)) for item in items)
 
-        _write_chunks(path, chunks())
+        write_whole(path, chunks())
 
     def _has(self, item: Input, kind: str, current: str) -> bool:
         name = _name(item, kind)
@@ -105,19 +101,3 @@ def _holds_anything(path: Path) -> bool:
 
 def _name(item: Input, kind: str) -> str:
     return item.stem + EXTENSIONS.get(kind, f"\0{kind}")
-
-
-def _write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
-    """`write_whole` for more than fits in memory."""
-    with naming(path):
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".chordpath-{os.urandom(6).hex()}.part")
-        try:
-            with draft.open("wb") as file:
-                file.writelines(chunks)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)

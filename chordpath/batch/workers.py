@@ -14,7 +14,7 @@ def outcomes(
     perform: Perform, tasks: Iterator[Task], jobs: int | None, scheduler: str | None
 ) -> Generator[Outcome, None, None]:
     """No process is started for a single task, nor for `jobs` of 1."""
-    first = list(islice(tasks, jobs or _cores()))
+    first = list(islice(tasks, jobs or cores()))
     tasks = chain(first, tasks)
     if scheduler and first:
         from chordpath.batch.cluster import on_cluster
@@ -28,6 +28,6 @@ def outcomes(
         yield from map(perform, tasks)
 
 
-def _cores() -> int:
+def cores() -> int:
     allowed = getattr(os, "sched_getaffinity", None)
     return len(allowed(0)) if allowed else os.cpu_count() or 1

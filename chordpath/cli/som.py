@@ -11,9 +11,9 @@ import click
 
 from chordpath.cli import options
 from chordpath.exports.plain import printable
+from chordpath.views import PICTURE_SUFFIXES
 from chordpath_core.errors import ChordpathError
 
-_PICTURES = (".png", ".svg", ".pdf")
 _SCORES = (".mid", ".midi", ".musicxml", ".xml", ".mxl")
 
 _map_file = click.argument("map_file", metavar="MAP")
@@ -86,6 +86,7 @@ def train(ctx: click.Context, /, inputs: tuple[str, ...], output: str, **choices
     """
     from chordpath import som
     from chordpath.batch.progress import Progress
+    from chordpath_core.archive import check_replaceable
     from chordpath_symbolic.read import SUFFIXES
     from chordpath_symbolic.som.settings import named_settings
 
@@ -96,6 +97,7 @@ def train(ctx: click.Context, /, inputs: tuple[str, ...], output: str, **choices
         named_settings("default", **{name: choices[name] for name in ("size", "rounds", "radius")})
     except ChordpathError as error:
         raise click.UsageError(str(error)) from error
+    check_replaceable(output, "map")  # before the work rather than after it
     errors = Progress(options.complain)
     watched = bool(sys.stderr and sys.stderr.isatty())
     trained = som.train(inputs, **choices, progress=watched, on_error=errors.fail)
@@ -110,7 +112,7 @@ def train(ctx: click.Context, /, inputs: tuple[str, ...], output: str, **choices
     "-o",
     "--output",
     metavar="FILE",
-    callback=_ending(*_PICTURES, *_SCORES, ".csv"),
+    callback=_ending(*PICTURE_SUFFIXES, *_SCORES, ".csv"),
     help="A picture (.png, .svg, .pdf), a score (.musicxml, .mid) or a table of bars (.csv).",
 )
 @click.option("--show", type=click.Choice(["genres", "melodies"]), help="The picture to draw.")
@@ -135,11 +137,11 @@ def show_map(
     if show and piece:
         raise click.UsageError("--show and --piece are different pictures; choose one.")
     if (
-        suffix not in _PICTURES
+        suffix not in PICTURE_SUFFIXES
         and (piece or show)
         and not (show == "melodies" and suffix in _SCORES)
     ):
-        raise click.UsageError(f"A picture needs -o FILE, ending in {', '.join(_PICTURES)}.")
+        raise click.UsageError(f"A picture needs -o FILE, ending in {', '.join(PICTURE_SUFFIXES)}.")
     trained = som.load(map_file)
     if output is None:
         click.echo(trained)

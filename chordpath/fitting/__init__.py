@@ -13,6 +13,7 @@ from chordpath.exports import check_time_unit
 from chordpath.fitting import gaussians
 from chordpath.fitting.pieces import Piece, divided, label_file, read_piece
 from chordpath.fitting.report import AGREEMENT, LIKELIHOOD, Figures, Training, accuracy
+from chordpath_core.archive import check_replaceable
 from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.model import Model, load_model
@@ -131,12 +132,7 @@ def _check_paths(folder: Path, labels: Path, output: Path) -> None:
     for path in (folder, labels):
         if not path.is_dir():
             raise ChordpathError(f"{path}: is not a folder")
-    with naming(output):
-        if output.is_dir() or (output.is_file() and output.stat().st_size):
-            try:
-                load_model(output)
-            except ChordpathError as error:
-                raise ChordpathError("exists and is not a model; choose another name") from error
+    check_replaceable(output, "model")
 
 
 def _too_few(failures: list[ChordpathError], unlabelled: int, inputs: list[Input]) -> Exception:

@@ -7,8 +7,8 @@ import numpy as np
 from chordpath_core.arrays import Floats, Ints
 from chordpath_core.emissions import Gaussians
 from chordpath_core.hmm import Gaussian
-from chordpath_core.transitions import TransitionMatrix
-from chordpath_core.vocabulary import Vocabulary, identity
+from chordpath_core.transitions import TransitionMatrix, in_every_key, transpositions
+from chordpath_core.vocabulary import Vocabulary
 
 _STAY = 0.9  # before anything is counted: a chord lasts ten frames
 # The starting model counts as this many frames of every chord, so that a chord that is rare or
@@ -44,17 +44,11 @@ class Counts:
 
         Pooling counts, rather than probabilities, lets the keys that were played outweigh the rest.
         """
-        index = {identity(chord): state for state, chord in enumerate(self.chords)}
-        moments, moves = np.zeros_like(self.moments), np.zeros_like(self.moves)
-        for semitones in range(12):
-            moved = np.array(
-                [index.get(identity(c.transposed(semitones)), -1) for c in self.chords]
-            )
-            old = np.flatnonzero(moved >= 0)
-            new, rotated = moved[old], np.append(np.roll(np.arange(12), semitones), 12)
+        moments = np.zeros_like(self.moments)
+        for semitones, (old, new) in enumerate(transpositions(self.chords)):
+            rotated = np.append(np.roll(np.arange(12), semitones), 12)
             moments[new] += self.moments[np.ix_(old, rotated, rotated)]
-            moves[np.ix_(new, new)] += self.moves[np.ix_(old, old)]
-        return Counts(self.chords, moments, moves)
+        return Counts(self.chords, moments, in_every_key(self.chords, self.moves))
 
     def gaussian(self) -> Gaussian:
         averages = self.moments / self.moments[:, 12:, 12:]
@@ -63,7 +57,7 @@ class Counts:
         return Gaussian(means, covariances + _RIDGE * np.eye(12), ridge=_RIDGE)
 
     def transitions(self) -> TransitionMatrix:
-        return TransitionMatrix(self.chords, self.moves / self.moves.sum(axis=1, keepdims=True))
+        return TransitionMatrix.from_weights(self.chords, self.moves)
 
 
 def weighted_moments(chroma: Floats, weights: Floats) -> Floats:

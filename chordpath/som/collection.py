@@ -13,6 +13,7 @@ import click
 
 from chordpath.api import holds_notes
 from chordpath.batch.inputs import find
+from chordpath.batch.workers import cores
 from chordpath.som.genre_table import read_genres
 from chordpath.som.maps import Map
 from chordpath.som.placement import read_bars
@@ -116,7 +117,7 @@ def _cuts(
     paths: Sequence[str], settings: Settings, track: str | int | None, jobs: int | None
 ) -> Iterator[tuple[BarTable, LeftOut] | ChordpathError]:
     cut = partial(_cut, settings=settings, track=track)
-    count = min(jobs or os.cpu_count() or 1, len(paths) // _FILES_A_PROCESS)
+    count = min(jobs or cores(), len(paths) // _FILES_A_PROCESS)
     if count < 2:
         yield from map(cut, paths)
         return

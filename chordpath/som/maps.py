@@ -14,7 +14,8 @@ from chordpath.som.melodies import Melody
 from chordpath.som.placement import Placement
 from chordpath.som.progressions import Progression, parse_metre, progression
 from chordpath_core.analysis import Analysis
-from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.archive import check_replaceable
+from chordpath_core.errors import ChordpathError
 from chordpath_core.files import PathName, write_whole
 from chordpath_core.key import Key
 from chordpath_symbolic.som import grid
@@ -25,7 +26,7 @@ from chordpath_symbolic.som.trained import Node, Trained
 from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
 
 if TYPE_CHECKING:
-    from chordpath.views.picture import Picture
+    from chordpath.views.figure import Picture
 
 MAX_BARS = 2000
 _DEFAULT_BARS = 8
@@ -61,10 +62,8 @@ class Map:
         return dict((self._trained.left_out + repeats).most_common())
 
     def save(self, path: PathName) -> None:
-        with naming(path):
-            target = Path(path)
-            if target.exists() and any(p.exists() and target.samefile(p) for p in self._inputs):
-                raise ChordpathError("is an input; choose another name for the output")
+        """Replaces only a map, never another kind of file."""
+        check_replaceable(path, "map")
         save_map(self._trained, path)
 
     def place(self, piece: object, *, track: str | int | None = None) -> Placement:

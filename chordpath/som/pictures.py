@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from chordpath.exports.plain import printable
-from chordpath.views.picture import Picture, _styled
+from chordpath.views.figure import Picture, styled
 from chordpath_core.arrays import Floats, Ints, run_starts
 from chordpath_symbolic.som import grid
 from chordpath_symbolic.som.compose import ComposedBar
@@ -95,7 +95,7 @@ def _map(
 ) -> Iterator[tuple[Picture, Axes]]:
     wide, tall = size[1] * cell[0], size[0] * cell[1]
     width, height = max(_LEFT + wide + room, _NARROWEST), _TOP + tall + _BOTTOM
-    with _styled():
+    with styled():
         figure = Picture(figsize=(width, height), dpi=_DOTS_PER_INCH)
         axes = figure.add_axes((_LEFT / width, _BOTTOM / height, wide / width, tall / height))
         yield figure, axes

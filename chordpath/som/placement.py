@@ -19,7 +19,7 @@ from chordpath_symbolic.som.settings import Settings
 from chordpath_symbolic.som.trained import Node, Trained, in_known_metres
 
 if TYPE_CHECKING:
-    from chordpath.views.picture import Picture
+    from chordpath.views.figure import Picture
 
 
 class Match(NamedTuple):

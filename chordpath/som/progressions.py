@@ -12,9 +12,8 @@ from chordpath.labels import read_chords
 from chordpath_core.analysis import Analysis
 from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName
+from chordpath_core.files import PathName, decoded, read_bytes
 from chordpath_core.key import Key
-from chordpath_core.tables import read_text
 from chordpath_symbolic.som import grid
 from chordpath_symbolic.som.harmony import Change, parse_chords
 
@@ -80,7 +79,7 @@ def _of_analysis(analysis: Analysis) -> Progression:
 
 def _of_json(path: PathName) -> Progression:
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(decoded(read_bytes(path)))
         if document["metre"] is None:
             raise ChordpathError(_NO_BARS)
         metre = parse_metre(document["metre"])

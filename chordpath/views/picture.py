@@ -1,22 +1,17 @@
 """Pictures through matplotlib: which panels there are, and where each goes."""
 
-import io
 import math
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-import matplotlib.style
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 
 from chordpath.exports.terminal import facts
 from chordpath.views import PANELS, music, panels
 from chordpath.views.comparison import Comparison, compare
 from chordpath.views.display import engraved, title_of
+from chordpath.views.figure import Picture, styled
 from chordpath_core.analysis import Analysis
 from chordpath_core.errors import ChordpathError
 from chordpath_core.files import PathName
@@ -27,37 +22,11 @@ _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 12.0, 1.0, 0.3, 0.7, 0.1
 _TITLE_ROOM, _AXIS_ROOM, _MATRIX_ROOM, _ROW = 0.38, 0.45, 0.8, 0.16
 _DOTS_PER_INCH = 120
 _LONGEST_TITLE = 90
-_STYLE = {
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
-    "axes.titley": 1.0,  # or it is measured again at each drawing
-    "axes.edgecolor": "#888888",
-    "text.parse_math": False,  # a title's dollar signs are not a formula
-    "svg.fonttype": "none",  # names stay text
-    "svg.hashsalt": "chordpath",  # the same input gives the same file
-}
-# For titles in scripts that matplotlib's own font lacks, on Linux, macOS and Windows.
-_FURTHER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 
 
 class _Panel(NamedTuple):
     inches: float
     draw: Callable[[Axes], None]
-
-
-class Picture(Figure):
-    """A figure that shows itself in a notebook, whether or not pyplot is in use."""
-
-    def encoded(self, format: str) -> bytes:
-        buffer = io.BytesIO()
-        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
-        with _styled():
-            self.savefig(buffer, format=format, metadata=undated)
-        return buffer.getvalue()
-
-    def _repr_png_(self) -> bytes:
-        return self.encoded("png")
 
 
 def picture(
@@ -80,7 +49,7 @@ def picture(
     height = _TOP + sum(panel.inches + _TITLE_ROOM for panel in timed) + _AXIS_ROOM * bool(timed)
     height += (_TITLE_ROOM + side + _MATRIX_ROOM) * bool(matrices) + _BOTTOM
 
-    with _styled():
+    with styled():
         figure = Picture(figsize=(_WIDTH, height), dpi=_DOTS_PER_INCH)
 
         def axes_at(left: float, foot: float, wide: float, tall: float) -> Axes:
@@ -102,17 +71,6 @@ def picture(
         for index, panel in enumerate(matrices):
             panel.draw(axes_at(_LEFT + index * (_WIDTH - _RIGHT) / 2, foot, side, side))
     return figure
-
-
-@contextmanager
-def _styled() -> Iterator[None]:
-    """Our settings over matplotlib's own, whatever the user's are."""
-    installed = set(fontManager.get_font_names())
-    fonts = ["DejaVu Sans", *(font for font in _FURTHER_FONTS if font in installed)]
-    style = ["default", {**_STYLE, "font.family": fonts}]
-    with matplotlib.style.context(style), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
 
 
 def _window(analysis: Analysis, start: float, end: float | None) -> panels.Window:

@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from tokenize import TokenError
 from typing import Any
 
@@ -62,18 +63,29 @@ def read_archive(path: PathName, kind: str) -> Iterator[tuple[Header, Arrays]]:
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 header = _read_header(archive, kind)
-                names = [name for name in archive.namelist() if name.endswith(".npy")]
-                arrays = {name[:-4]: _read_array(_member(archive, name)) for name in names}
+                entries = [e for e in archive.infolist() if e.filename.endswith(".npy")]
+                arrays = {e.filename[:-4]: _read_array(read_member(archive, e)) for e in entries}
             yield header, arrays
         except _DAMAGE as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise ChordpathError(f"is a damaged {kind}: {cause}") from error
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    entry = archive.getinfo(name)
+def check_replaceable(path: PathName, kind: str) -> None:
+    """An archive replaces only one of its kind, so a slip with a file name loses nothing."""
+    with naming(path):
+        target = Path(path)
+        if target.is_dir() or (target.is_file() and target.stat().st_size):
+            try:
+                with read_archive(path, kind):
+                    pass
+            except ChordpathError as error:
+                raise ChordpathError(f"exists and is not a {kind}; choose another name") from error
+
+
+def read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ValueError("unknown compression")
+        raise ChordpathError("the archive is compressed in an unusual way")
     with archive.open(entry) as member:
         return member.read(entry.file_size)  # never unpack more than the size that was checked
 
@@ -82,7 +94,7 @@ def _read_header(archive: zipfile.ZipFile, kind: str) -> Header:
     check_size(sum(member.file_size for member in archive.infolist()))
     if _HEADER_NAME not in archive.namelist():
         raise ChordpathError(f"is not a chordpath {kind}")
-    header: Header = json.loads(_member(archive, _HEADER_NAME))
+    header: Header = json.loads(read_member(archive, archive.getinfo(_HEADER_NAME)))
     if header["kind"] != kind:
         raise ChordpathError(f"is a chordpath {header['kind']}, not a {kind}")
     if header["version"] > FORMAT_VERSION:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from chordpath_core.chord import Chord
 from chordpath_core.errors import ChordpathError
@@ -73,6 +73,10 @@ class Key:
 
     def __repr__(self) -> str:
         return f"Key.parse({str(self)!r})"
+
+
+# The states of the key decoder.
+KEYS = [Key.of(tonic, mode) for mode in get_args(Mode) for tonic in range(12)]
 
 
 @lru_cache(maxsize=4096)

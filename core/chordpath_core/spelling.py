@@ -8,10 +8,9 @@ import numpy as np
 
 from chordpath_core.arrays import Floats, Ints, run_starts
 from chordpath_core.chord import Chord
-from chordpath_core.key import Key
+from chordpath_core.key import KEYS, Key
 from chordpath_core.pitch import PitchName
 
-_KEYS = [Key.of(tonic, mode) for mode in ("maj", "min") for tonic in range(12)]
 _MAX_SIGNATURE = 7
 
 
@@ -20,7 +19,7 @@ def spell_keys(states: Ints, starts: Ints, written: Floats | None) -> list[Key]:
 
     `starts` are the segments' first frames, and `written` is `Frames.spelling`.
     """
-    keys = [_KEYS[state] for state in states.tolist()]
+    keys = [KEYS[state] for state in states.tolist()]
     if written is None:
         return keys
     edges = np.append(starts, len(written))

@@ -8,7 +8,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName, read_bytes
+from chordpath_core.files import PathName, decoded, read_bytes
 
 # Commas come last because beside any other separator they are decimal commas.
 _SEPARATORS = "\t;|,"
@@ -29,26 +29,13 @@ class Row:
         return ChordpathError(f"line {self.line}: {cause}")
 
 
-def read_text(path: PathName) -> str:
-    import charset_normalizer
-
-    with naming(path):
-        readings = charset_normalizer.from_bytes(
-            read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
-        )
-        # Chord names are too short for a guess by language, which can turn a flat sign to letters.
-        text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-        if text is None or "\0" in str(text):
-            raise ChordpathError("is not a text file")
-        return str(text)
-
-
 def read_rows(path: PathName) -> list[Row]:
     """The rows that hold anything. Lines that start with `#` are comments.
 
     Cells are separated by tabs, semicolons, bars, commas or spaces, whichever most lines use.
     """
-    text = io.StringIO(read_text(path), newline=None)
+    with naming(path):
+        text = io.StringIO(decoded(read_bytes(path)), newline=None)
     lines = ["" if _COMMENT.match(line) else line.rstrip("\n") for line in text]
     separator = _separator([line.strip() for line in lines if line.strip()])
     if separator == " ":

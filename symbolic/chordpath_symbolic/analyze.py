@@ -9,6 +9,7 @@ from chordpath_core.decoder import decode
 from chordpath_core.errors import ChordpathError
 from chordpath_core.frames import Frames
 from chordpath_core.model import ModelSource, load_model
+from chordpath_core.threads import one_thread
 from chordpath_core.vocabulary import VocabularySource
 from chordpath_symbolic.features import note_frames
 from chordpath_symbolic.notes import NoteTable
@@ -16,6 +17,7 @@ from chordpath_symbolic.notes import NoteTable
 _SHORTEST_SECONDS = 0.001  # even an empty piece has one segment, of "no chord"
 
 
+@one_thread()
 def analyze_notes(
     table: NoteTable, *, model: ModelSource = None, vocabulary: VocabularySource | None = None
 ) -> Analysis:

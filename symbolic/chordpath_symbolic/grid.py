@@ -19,14 +19,14 @@ _SLIVER_QUARTERS = 0.05  # a signature this little after a barline was meant to 
 _SUBDIVISIONS = (1, 2, 3, 4, 6, 8, 12)  # of a quarter
 _CHORD_SPREAD_QUARTERS = 0.06  # onsets this close are one event
 _TIMES_CHANCE = 2.6
-_WEAKEST_LOCK = 0.12  # free piano playing reached 0.08, and the loosest song on a grid 0.14
+_WEAKEST_LOCK = 0.12  # between free piano playing and the loosest playing to a click
 _FIRM_LOCK = 0.75  # enough however few the notes
 _FEW_EVENTS = 32  # too few to tell a cross-rhythm from another tempo
 # Music at 90 beats a minute in a file that says 120 locks to triplets, but its pulse is elsewhere.
 _PULSE_RANGE = (0.6, 2.8)  # pulses a quarter
 _CLEAR_PULSE = 0.15
-# The file's beat must have this share of the strongest pulse, if that fits the bar (the most
-# syncopated song had 0.33), and nearly all of one that runs across the barlines.
+# The file's beat must have this share of the strongest pulse, if that fits the bar, as in
+# syncopation, and nearly all of one that runs across the barlines.
 _SHARE_OF_SYNCOPATION, _SHARE_OF_STRANGER = 0.25, 0.7
 _FIT_PULSES = 0.02
 _SPECTRUM_QUARTERS, _BINS_A_QUARTER, _PADDING = 512, 16, 2

@@ -12,14 +12,15 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from charset_normalizer import from_bytes
 from music21 import stream
 from music21.capella.fromCapellaXML import CapellaImporter
 from music21.converter import subConverters
 
+from chordpath_core.archive import read_member
 from chordpath_core.errors import ChordpathError
+from chordpath_core.files import decoded
 from chordpath_core.limits import MAX_BYTES, check_size
-from chordpath_symbolic.musicxml_file import open_archive, read_member
+from chordpath_symbolic.musicxml_file import open_archive
 from chordpath_symbolic.stream_times import Stream
 
 _PARSERS: dict[str, tuple[str, Any]] = {
@@ -79,10 +80,7 @@ def through_music21(action: str) -> Iterator[None]:
 
 
 def _text(data: bytes, name: str) -> str:
-    match = from_bytes(data).best()
-    if match is None:
-        raise ChordpathError(f"is not {name}")
-    text = "\n".join(str(match).splitlines()) + "\n"
+    text = "\n".join(decoded(data).splitlines()) + "\n"
     # music21 finds a tune in any text, so ask for the one field that every ABC tune has.
     if name == "ABC" and "\nK:" not in f"\n{text}":
         raise ChordpathError("is not ABC: it has no K: line")

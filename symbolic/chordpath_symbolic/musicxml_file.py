@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from lxml import etree
 
+from chordpath_core.archive import read_member
 from chordpath_core.errors import ChordpathError
 from chordpath_core.limits import check_size
 
@@ -64,13 +65,6 @@ def score_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
         if name in members:
             return members[name]
     raise ChordpathError("the archive holds no MusicXML score")
-
-
-def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ChordpathError("the archive is compressed in a way that MusicXML does not allow")
-    with archive.open(member) as file:
-        return file.read(member.file_size)  # never unpack more than the size that was checked
 
 
 def parse_score(xml: bytes) -> Element:

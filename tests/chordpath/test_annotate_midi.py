@@ -187,5 +187,7 @@ def test_the_format_suites(data, tmp_path):
 @pytest.mark.sweep
 def test_real_songs_and_performances(data, tmp_path):
     patterns = ("formats/midi/*-all-*.mid", "*/tune/[Pb]*.mid", "pop909-cl/train/*0.mid")
-    for path in sorted(path for pattern in patterns for path in data.glob(pattern)):
+    paths = sorted(path for pattern in patterns for path in data.glob(pattern))
+    assert len(paths) > 100
+    for path in paths:
         _check_file(path, tmp_path / "out.mid")

@@ -5,12 +5,13 @@ from importlib import metadata
 
 import numpy as np
 import pytest
-from music21 import chord, stream
+from music21 import chord, corpus, stream
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import chordpath
 import chordpath_core.hmm
 from chordpath.exports import render
+from chordpath_core.emissions import Network
 from small_songs import labels_in, midi_song, run, write_song
 from sounds import progression, write_wav
 
@@ -69,6 +70,44 @@ def test_bad_sources(tmp_path):
         chordpath.analyze(np.zeros(10))
 
 
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("a.mscz", "is a MuseScore file; export it from there as MusicXML"),
+        ("a.GP5", "is a Guitar Pro file"),
+        ("a.pdf", "is a picture"),
+        ("a.lab", "holds labels"),
+    ],
+)
+def test_files_that_people_try_are_named_for_what_they_are(tmp_path, name, cause):
+    (tmp_path / name).write_text("0 1 C\n")
+    with pytest.raises(chordpath.ChordpathError, match=f"{name}: {cause}"):
+        chordpath.analyze(tmp_path / name)
+    with pytest.raises(chordpath.ChordpathError, match="is a folder"):
+        chordpath.annotate(tmp_path, tmp_path / "a.mid")
+
+
+def test_objects_that_people_try_get_advice():
+    chords = [chord.Chord(pitches) for pitches in PITCHES]
+    for pair in (chords[:2], ["a.mid", "b.mid"]):
+        with pytest.raises(chordpath.ChordpathError, match="cannot analyse a list"):
+            chordpath.analyze(pair)
+    with pytest.raises(chordpath.ChordpathError, match=r"its \.stream\(\) is a Stream"):
+        chordpath.analyze(stream.Stream(chords).notes)
+
+
+def test_a_flattened_score_keeps_its_pickup_until_it_is_changed():
+    def opening(music):
+        first = chordpath.analyze(music).segments[0]
+        return first.bar, first.beat
+
+    chorale = corpus.parse("bwv66.6", forceSource=True)
+    flat = chorale.flatten()
+    assert opening(chorale) == opening(flat) == opening(flat.notes.stream()) == (0, 4)
+    flat.append(chord.Chord(PITCHES[0]))
+    assert opening(flat) == (1, 1)
+
+
 def test_write_never_replaces_the_source(tmp_path, monkeypatch):
     song = write_song(tmp_path / "song.mid")
     monkeypatch.chdir(tmp_path)
@@ -90,15 +129,16 @@ def test_numpy_keeps_to_one_thread_only_while_we_work(monkeypatch):
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
 
-    during = []
+    during, weigh = [], Network.weigh
     monkeypatch.setattr(
-        "chordpath.api.public", lambda analysis, **_: during.append(threads()) or analysis
+        Network, "weigh", lambda *a, **k: during.append(threads()) or weigh(*a, **k)
     )
     with threadpool_limits(2):
         before = threads()
         chordpath.analyze(midi_song())
+        chordpath.analyze((np.sin(np.arange(8000) / 3), 8000))
         assert threads() == before
-    assert during == [{1} if before else set()]
+    assert during == [{1} if before else set()] * 2
 
 
 def test_the_public_names():

@@ -181,6 +181,15 @@ def test_a_corrected_result_is_kept(analysed):
     assert labels_in(Path("out/a.lab")) == ["C:maj", "G:maj"]
 
 
+def test_further_formats_are_added_beside_a_corrected_result(analysed):
+    analysed()
+    Path("out/a.lab").write_text("0\t4\tC:7\n")
+    assert analysed("-f", "lab", "-f", "keys", "--table", "all.csv") == ["a", "b", "c"]
+    assert labels_in(Path("out/a.lab")) == ["C:7"]
+    assert Path("out/a.keys.lab").exists()
+    assert "a.mid" in Path("all.csv").read_text()
+
+
 def test_a_copied_output_folder_is_still_ours(analysed):
     analysed()
     shutil.copytree(Path("out").rename("first"), "out", copy_function=shutil.copy)

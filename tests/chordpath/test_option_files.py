@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from chordpath import ChordpathError
-from chordpath_core.transitions import read_transitions
+from chordpath_core.transition_tables import read_transitions
 from chordpath_core.vocabulary import load_vocabulary
 
 

@@ -9,16 +9,15 @@ from chordpath_core.limits import MAX_BYTES
 from chordpath_core.tables import number, read_rows
 
 
-def test_a_failed_write_leaves_what_was_there(tmp_path, monkeypatch):
-    def full_disk(path, _):
-        path.touch()
+def test_a_failed_write_leaves_what_was_there(tmp_path):
+    def onto_a_full_disk():
+        yield b"half"
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "song.lab"
     path.write_text("old")
-    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
     with pytest.raises(ChordpathError, match=r"song\.lab: no space left"):
-        write_whole(path, "new")
+        write_whole(path, onto_a_full_disk())
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 

@@ -18,7 +18,7 @@ with atheris.instrument_imports(include=["chordpath", "chordpath_core", "chordpa
 
     from chordpath import exports, labels
     from chordpath.evaluation import evaluate
-    from chordpath_core import decoder, model, transitions, vocabulary
+    from chordpath_core import decoder, model, transition_tables, transitions, vocabulary
     from chordpath_core.errors import ChordpathError
     from chordpath_core.frames import Frames
     from chordpath_core.timeline import Bars, Timeline
@@ -50,7 +50,7 @@ def use_vocabulary(path):
 
 
 def use_transitions(path):
-    decoder.decode(FRAMES, TEXTBOOK.with_transitions(transitions.read_transitions(path)))
+    decoder.decode(FRAMES, TEXTBOOK.with_transitions(transition_tables.read_transitions(path)))
 
 
 def use_chroma(path):

@@ -88,7 +88,7 @@ def test_no_input_is_written_over(map_file, tmp_path):
     piece, bare = tmp_path / "a.mid", tmp_path / "tune"
     for path in (piece, bare):
         path.write_bytes(tune("reel", 0))
-    assert "is an input" in run("train", bare, "-o", bare).stderr
+    assert "exists and is not a map" in run("train", piece, "-o", bare).stderr
     assert "is an input" in run("generate", map_file, "--chords", piece, "-o", piece).stderr
     assert run("train", "-o", piece, bare).exit_code == 2
     assert piece.read_bytes() == bare.read_bytes() == tune("reel", 0)

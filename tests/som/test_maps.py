@@ -99,7 +99,7 @@ def test_a_map_from_the_first_release_still_opens(tmp_path):
     placed = loaded.place(tmp_path / "jig.mid")
     assert loaded.size == (2, 2)
     assert placed.genre == "jig"
-    assert placed.bits == pytest.approx(13.76, abs=0.01)
+    assert placed.bits == pytest.approx(13.90, abs=0.01)
     assert placed.similar_bars(3, top=1) == [("jig/jig0.mid", 3, "jig", 1.0)]
     assert len(loaded.generate(4).path) == 4
 

@@ -343,3 +343,9 @@ def test_the_readers_agree_on_the_format_suite(data):
 @pytest.mark.sweep
 def test_the_readers_agree_on_when_in_rome(data):
     assert list(_disagreements(sorted(data.glob("when-in-rome/*/*.mxl")))) == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accented_title_in_abc(tmp_path, encoding):
+    (tmp_path / "tune.abc").write_text("X:1\nT:Bourrée à deux\nL:1/4\nK:C\nCEGc|\n", encoding)
+    assert read_notes(tmp_path / "tune.abc").title == "Bourrée à deux"

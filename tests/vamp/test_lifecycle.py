@@ -104,7 +104,8 @@ def test_very_loud_and_broken_samples_leave_the_chords():
 @pytest.mark.parametrize("sample", [0, np.nan, 3e38])
 def test_a_constant_gives_finite_features(sample):
     found = Instance().run(np.full(10 * 2048, sample))
-    assert labels(found["simplechord"]) == ["N", "N"] or sample > 0
+    if not sample > 0:  # a step from silence to a constant is a click, which may be any chord
+        assert labels(found["simplechord"]) == ["N", "N"]
     assert all(np.isfinite(values(found[o.identifier])).all() for o in OUTPUTS if o.bins)
     assert len(found["chroma"]) >= 18
 

@@ -11,12 +11,11 @@ import numpy as np
 from chordpath_core.arrays import Floats, Ints
 from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.errors import ChordpathError
-from chordpath_core.key import Key
+from chordpath_core.key import KEYS, Key
 from chordpath_symbolic.som import grid
 
 Change = tuple[float, Chord, Key | None]  # from a time in bars, counted from 0
 
-_KEYS = [Key.of(tonic, mode) for mode in ("maj", "min") for tonic in range(12)]
 # How likely a note outside the chord stays: on a strong beat, on another beat, and between beats.
 _STRONG, _WEAK, _PASSING = 0.01, 0.4, 0.9
 _CHROMATIC = 0.05  # and further, if it is outside the key too
@@ -106,9 +105,7 @@ def harmonies(changes: Sequence[Change], bar_count: int, key: Key | None) -> lis
 
 def key_of_notes(classes: Sequence[int]) -> Key:
     """The major key whose scale holds most of them."""
-    return max(
-        _KEYS[:12], key=lambda key: (np.isin(classes, scale(key)).sum(), -abs(key.signature))
-    )
+    return max(KEYS[:12], key=lambda key: (np.isin(classes, scale(key)).sum(), -abs(key.signature)))
 
 
 def _key_of_chords(chords: Sequence[Chord]) -> Key:
@@ -127,4 +124,4 @@ def _key_of_chords(chords: Sequence[Chord]) -> Key:
         ]
         return 0.5 * any(home[:1]) + 0.3 * any(home[-1:]) + 0.1 * any(home) - outside
 
-    return max(_KEYS, key=fit)
+    return max(KEYS, key=fit)

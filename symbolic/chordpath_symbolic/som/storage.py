@@ -38,8 +38,7 @@ def save_map(trained: Trained, path: PathName) -> None:
         **trained.bars.columns(),
     }
     if trained.classifier:
-        parts = np.split(trained.classifier.weights, [form_count(trained.nodes.states)])
-        arrays["by_form"], arrays["classifier"] = parts
+        arrays["classifier"] = trained.classifier.weights
     write_archive(path, _KIND, header, arrays)
 
 
@@ -53,7 +52,8 @@ def load_map(path: PathName) -> Trained:
         nodes = _nodes(arrays, _states(header, bars, settings), rows * columns)
         classifier = None
         if "classifier" in arrays:
-            classifier = _classifier(arrays, nodes, len(genre_names))
+            shape = form_count(nodes.states) + 2 * len(nodes) + 1, len(genre_names)
+            classifier = Classifier(_checked(arrays, "classifier", "f", shape, -1e30, 1e30))
         near, far = map(float, header["likeness"] or (math.nan, math.nan))
         return Trained(
             settings,
@@ -98,14 +98,6 @@ def _bars(arrays: Arrays, piece_count: int) -> BarTable:
     _require(np.isin(steps, (0, 1)).all() and steps.sum() == piece_count, "pieces")
     _require(not bars.repeats[steps > 0].any() and not bars.follows[steps > 0].any(), "pieces")
     return bars
-
-
-def _classifier(arrays: Arrays, nodes: Nodes, genre_count: int) -> Classifier:
-    """A map without weights for length and metre judges by the spread alone."""
-    rows = {"by_form": form_count(nodes.states), "classifier": 2 * len(nodes) + 1}
-    arrays = {"by_form": np.zeros((rows["by_form"], genre_count), np.float32), **arrays}
-    parts = [_checked(arrays, name, "f", (rows[name], genre_count), -1e30, 1e30) for name in rows]
-    return Classifier(np.vstack(parts))
 
 
 def _states(header: Header, bars: BarTable, settings: Settings) -> States:

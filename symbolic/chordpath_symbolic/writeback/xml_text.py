@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from copy import copy
 
+from chordpath_core.archive import read_member
 from chordpath_core.errors import ChordpathError
 from chordpath_symbolic import musicxml_file
 from chordpath_symbolic.musicxml_file import Element
@@ -62,7 +63,7 @@ def compressed(xml: bytes, original: bytes, /) -> bytes:
                 score = musicxml_file.score_member(source)
                 archive.comment = source.comment
                 for member in source.infolist():
-                    data = xml if member is score else musicxml_file.read_member(source, member)
+                    data = xml if member is score else read_member(source, member)
                     archive.writestr(copy(member), data)
         else:
             container = (
