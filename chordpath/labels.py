@@ -20,6 +20,7 @@ from chordpath_core.tables import read_rows
 if TYPE_CHECKING:
     from chordpath.result import Analysis
     from chordpath_core import analysis as core
+    from chordpath_core.timeline import Timeline
 
 Value = TypeVar("Value")
 Labels = list[tuple[float, float, Value]]  # start, end and value, in order and gap-free
@@ -55,21 +56,13 @@ def analysis_from_labels(
     from chordpath_core.roman import numerals
     from chordpath_symbolic.read import MUSIC21_SUFFIXES, MUSICXML_SUFFIXES
 
-    check_time_unit(time)
     if Path(path).suffix.lower() in MUSICXML_SUFFIXES | MUSIC21_SUFFIXES:
         labels, time = _symbols_in(path), "quarters"
     else:
         labels = read_chords(path)
-    timeline = like.timeline
+    labels, timeline = beside_music(labels, path, time, like), like.timeline
     chords = [NO_CHORD, *(chord or NO_CHORD for _, _, chord in labels), NO_CHORD]
     edges = np.array([0, *(start for start, _, _ in labels), labels[-1][1], math.inf])
-    with naming(path):
-        if time == "quarters":
-            if timeline is None:
-                raise ChordpathError("is in quarters, but the music has no steady beat")
-            edges = timeline.to_seconds(edges)
-        if edges[1] >= like.duration:
-            raise ChordpathError("its first label comes after the end of the music")
     edges = edges.clip(0, like.duration)
     if timeline:
         places = np.round(timeline.to_quarters(edges) * _PLACES_IN_A_QUARTER)
@@ -88,6 +81,27 @@ def analysis_from_labels(
         )
     )
     return public(placed(replace(like, segments=segments, trace=None), timeline, edges))
+
+
+def in_seconds(labels: Labels[Value], timeline: "Timeline") -> Labels[Value]:
+    """From labels in quarters."""
+    edges = timeline.to_seconds([*(start for start, _, _ in labels), labels[-1][1]]).tolist()
+    return [(edges[at], edges[at + 1], value) for at, (_, _, value) in enumerate(labels)]
+
+
+def beside_music(
+    labels: Labels[Value], path: PathName, time: str, music: "core.Analysis"
+) -> Labels[Value]:
+    """The labels of the file at `path` in seconds, if they can belong to this music."""
+    check_time_unit(time)
+    with naming(path):
+        if time == "quarters":
+            if music.timeline is None:
+                raise ChordpathError("is in quarters, but the music has no steady beat")
+            labels = in_seconds(labels, music.timeline)
+        if labels[0][0] >= music.duration:
+            raise ChordpathError("its first label comes after the end of the music")
+    return labels
 
 
 def _symbols_in(score: PathName) -> Labels[Chord | None]:
@@ -153,6 +167,10 @@ def _gap_free(labels: Labels[Value], gap: Value) -> Labels[Value]:
         if start - reached > ROUNDING:
             result.append((reached, start, gap))
             reached = start
+        if start + ROUNDING < end <= reached and (result[-1][0] < start or end < reached):
+            raise ChordpathError(
+                f"the label from {start:g} to {end:g} lies inside one that ends at {reached:g}"
+            )
         if end > reached:
             result.append((reached, end, value))
     if not result:

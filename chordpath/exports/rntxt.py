@@ -14,7 +14,6 @@ from chordpath.exports.plain import printable
 from chordpath.exports.spans import spans
 from chordpath_core.analysis import Analysis, Segment
 from chordpath_core.errors import ChordpathError
-from chordpath_core.key import Key
 from chordpath_core.timeline import Bars
 
 _SHORTEST_NOTE = 128  # the largest denominator of a time signature
@@ -59,7 +58,7 @@ def text(analysis: Analysis, time: str) -> str:
             words += [_beat(place)] if place else []
             if segment.roman and segment.key and segment.key != key:
                 key = segment.key
-                words.append(_key(key))
+                words.append(f"{segment.key.letter_name}:")
             words.append(segment.roman or "NC")
             held = segment
         lines.append(" ".join(words))
@@ -124,7 +123,3 @@ def _beat(place: int) -> str:
     beat, within = divmod(place, _PLACES_IN_A_BEAT)
     decimals = f"{within / _PLACES_IN_A_BEAT:.10f}"[1:].rstrip("0").rstrip(".")
     return f"b{beat + 1}{_REPEATING.get(within, decimals)}"
-
-
-def _key(key: Key) -> str:
-    return f"{key.tonic}:" if key.mode == "maj" else f"{key.tonic}:".lower()

@@ -11,7 +11,7 @@ import numpy as np
 from chordpath.api import holds_notes
 from chordpath.batch.inputs import Input
 from chordpath.exports import EXTENSIONS
-from chordpath.labels import Labels, Value, read_chords, read_keys
+from chordpath.labels import Labels, Value, in_seconds, read_chords, read_keys
 from chordpath.learning.examples import Spans
 from chordpath.learning.examples import Value as Labelled
 from chordpath_core.analysis import Analysis
@@ -125,10 +125,8 @@ def _check_unit(
 
 
 def _in_seconds(labels: Labels[Value], clock: Timeline | None, seconds: float) -> Labels[Value]:
-    edges = clock.to_seconds(_edges(labels)) if clock else _edges(labels)
-    if edges[-1] == math.inf:
-        edges[-1] = max(edges[-2], seconds)
-    return [(edges.item(at), edges.item(at + 1), label[2]) for at, label in enumerate(labels)]
+    *earlier, (start, end, value) = in_seconds(labels, clock) if clock else labels
+    return [*earlier, (start, max(start, seconds) if end == math.inf else end, value)]
 
 
 def divided(

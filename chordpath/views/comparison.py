@@ -7,12 +7,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 from chordpath.evaluation.measures import tally_chords
-from chordpath.exports import check_time_unit
 from chordpath.exports.spans import Span, merged
-from chordpath.labels import Labels, read_chords
+from chordpath.labels import Labels, beside_music, read_chords
 from chordpath_core.analysis import Analysis
 from chordpath_core.chord import Chord
-from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.vocabulary import identity
 
@@ -36,7 +34,7 @@ class Comparison:
 
 
 def compare(analysis: Analysis, reference: PathName, time: str = "seconds") -> Comparison:
-    truths = _in_seconds(analysis, reference, time)
+    truths = beside_music(read_chords(reference), reference, time, analysis)
     guesses: Labels[Chord | None] = [(s.start, s.end, s.chord) for s in analysis.segments]
     figures = tally_chords(truths, guesses).percentages()
     scored = [f"{name} {figures[name]:.1f}%" for name in _MEASURES if not math.isnan(figures[name])]
@@ -57,21 +55,6 @@ def compare(analysis: Analysis, reference: PathName, time: str = "seconds") -> C
         [span for span in merged(span for span in verdicts if span[1] > span[0]) if span[2]],
         ", ".join(scored) or "nothing to score",
     )
-
-
-def _in_seconds(analysis: Analysis, reference: PathName, time: str) -> Labels[Chord | None]:
-    check_time_unit(time)
-    labels = read_chords(reference)
-    with naming(reference):
-        if time == "quarters":
-            if analysis.timeline is None:
-                raise ChordpathError("is in quarters, but the music has no steady beat")
-            edges = analysis.timeline.to_seconds([*(label[0] for label in labels), labels[-1][1]])
-            spans = zip(pairwise(edges.tolist()), labels, strict=True)
-            labels = [(start, end, chord) for (start, end), (_, _, chord) in spans]
-        if labels[0][0] >= analysis.duration:
-            raise ChordpathError("its first label comes after the end of the music")
-    return labels
 
 
 @lru_cache(maxsize=4096)

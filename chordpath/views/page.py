@@ -67,17 +67,11 @@ class _Chords:
                     "name": engraved(written.name),
                     "notes": engraved(" ".join(map(str, written.notes))),
                     "colour": colour(written),
-                    "pitches": _voicing(chord),  # heard with the music, so never transposed
+                    # Heard with the music, so never transposed.
+                    "pitches": chord.voiced(_LOWEST_BASS, _LOWEST_UPPER),
                 }
             )
         return self._numbers[chord, key]
-
-
-def _voicing(chord: Chord) -> list[int]:
-    if chord.bass is None:
-        return []
-    upper = sorted(_LOWEST_UPPER + (note.pitch_class - _LOWEST_UPPER) % 12 for note in chord.notes)
-    return [_LOWEST_BASS + (chord.bass.pitch_class - _LOWEST_BASS) % 12, *upper]
 
 
 def _segments(analysis: Analysis, moved: Transposition, chords: _Chords) -> list[dict[str, object]]:

@@ -62,6 +62,13 @@ class Chord:
         slash = "" if self.bass_degree == "1" else f"/{self.bass}"
         return f"{self.root}{qualities.suffix(self.quality)}{slash}"
 
+    def voiced(self, lowest_bass: int, lowest_upper: int) -> list[int]:
+        """MIDI pitches: the bass and then the notes, each in the octave from its lowest pitch."""
+        if self.bass is None:
+            return []
+        upper = (lowest_upper + (note.pitch_class - lowest_upper) % 12 for note in self.notes)
+        return [lowest_bass + (self.bass.pitch_class - lowest_bass) % 12, *sorted(upper)]
+
     def transposed(self, semitones: int) -> "Chord":
         """The chord moved up, with the plainest spelling. `Key.spell` fits it to a key."""
         if self.root is None:

@@ -54,6 +54,11 @@ class Key:
     def name(self) -> str:
         return f"{self.tonic} {'major' if self.mode == 'maj' else 'minor'}"
 
+    @property
+    def letter_name(self) -> str:
+        """As it stands before a numeral: `Eb` for major and `f#` for minor."""
+        return str(self.tonic) if self.mode == "maj" else str(self.tonic).lower()
+
     def transposed(self, semitones: int) -> "Key":
         return Key.of(self.tonic.pitch_class + semitones, self.mode)
 

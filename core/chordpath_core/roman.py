@@ -61,6 +61,11 @@ def for_reading(numeral: str) -> str:
     return numeral.replace("Id", "I").replace("Vd", "V")
 
 
+def in_ascii(numeral: str) -> str:
+    """With RomanText's own ASCII for the half-diminished sign."""
+    return numeral.replace("ø", "/o")
+
+
 def numerals(
     chords: Sequence[Chord],
     keys: Sequence[Key | None],

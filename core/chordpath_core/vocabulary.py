@@ -1,6 +1,5 @@
 """The sets of chords that a decoder may name, and how one set maps onto another."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from os import PathLike
@@ -14,7 +13,7 @@ from chordpath_core.errors import ChordpathError, naming
 from chordpath_core.files import PathName
 from chordpath_core.pitch import degree_semitones
 from chordpath_core.quality import degrees, semitones
-from chordpath_core.tables import Row, read_rows
+from chordpath_core.vocabulary_files import read_entries
 
 Vocabulary = tuple[Chord, ...]
 VocabularySource = PathName | Sequence[Chord | str]
@@ -29,9 +28,6 @@ _INVERTIBLE = (*_TRIADS, *_SEVENTHS, "dim", "aug", "dim7", "hdim7", "minmaj7")
 _OTHERS = ("sus2", "sus4", "sus4/5", "sus4(b7)", "maj6", "min6", "7(*5,b5)")
 _FOREIGN_BASSES = ("maj/2", "maj/4", "min/4")
 _ROOTS = [Chord.parse("C").transposed(semitones).root for semitones in range(12)]
-_WORD = re.compile(r"(?:[^\s,;()]|\([^()]*\))+")  # the comma in sus4(b7,9) separates nothing
-_LIKE_AN_ENTRY = re.compile(r"[A-G][b#♭♯]?(:\w|maj|min|dim|aug|sus|m?\d|m?$)|(maj|min|sus)(\d|$)")
-_COLUMN_TITLES = ("chord", "label", "quality")
 
 # How unlike two chords are: a note in one and not the other counts 1, and a third counts double.
 _OTHER_ROOT, _OTHER_BASS, _NO_CHORD_DISTANCE = 1.5, 0.25, 100.0
@@ -50,7 +46,7 @@ def load_vocabulary(source: VocabularySource) -> Vocabulary:
     with naming(source):
         if not Path(source).exists():
             raise ChordpathError(f"is neither a file nor a vocabulary ({', '.join(NAMES)})")
-        return _collected(_read(source))
+        return _collected(read_entries(source, _entry))
 
 
 def identity(chord: Chord) -> tuple[int, frozenset[int], int]:
@@ -144,38 +140,6 @@ def _entry(entry: Chord | str) -> list[Chord]:
             return on_every_root(entry.lstrip("*:"))
         except ChordpathError:
             raise error from None
-
-
-def _read(path: PathName) -> Iterable[Chord]:
-    started = False
-    for row in _chord_column(read_rows(path)):
-        words = _WORD.findall(",".join(row.cells))
-        try:
-            chords = [chord for word in words for chord in _entry(word)]
-        except ChordpathError as error:
-            if started or not _is_title(words):
-                raise row.error(str(error)) from error
-        else:
-            started = True
-            yield from chords
-
-
-def _chord_column(rows: list[Row]) -> list[Row]:
-    """Of a table with one column of chords among numbers and remarks, just that column."""
-    for index, header in enumerate(rows):
-        if titled := [n for n, cell in enumerate(header.cells) if cell.lower() in _COLUMN_TITLES]:
-            column, body = titled[0], rows[index + 1 :]
-            others = (cell for row in body for n, cell in enumerate(row.cells) if n != column)
-            if any(map(_LIKE_AN_ENTRY.match, others)):
-                break
-            return [Row(row.line, row.cells[column : column + 1]) for row in body]
-    return rows
-
-
-def _is_title(words: list[str]) -> bool:
-    """Whether a row that does not parse is a title or header, rather than a slip of the hand."""
-    prose = [word for word in words if len(word) > 3 and word.isalpha()]
-    return bool(prose) and not any(_LIKE_AN_ENTRY.match(word) for word in words if word != "A")
 
 
 def _collected(chords: Iterable[Chord]) -> Vocabulary:

@@ -13,6 +13,7 @@ from chordpath_core.threads import one_thread
 from chordpath_core.vocabulary import VocabularySource
 from chordpath_symbolic.features import note_frames
 from chordpath_symbolic.notes import NoteTable
+from chordpath_symbolic.power_chords import with_power_chords
 
 _SHORTEST_SECONDS = 0.001  # even an empty piece has one segment, of "no chord"
 
@@ -31,4 +32,6 @@ def analyze_notes(
         frames = Frames(np.array([0, seconds]), np.zeros((1, 12)), silent=np.array([True]))
         loaded = load_model("textbook")
     analysis = decode(frames, loaded, vocabulary, timeline=table.timeline)
+    if loaded.features == "notes" and vocabulary is None:
+        analysis = with_power_chords(analysis, frames)
     return replace(analysis, title=table.title)

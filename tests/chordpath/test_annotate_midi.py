@@ -191,3 +191,10 @@ def test_real_songs_and_performances(data, tmp_path):
     assert len(paths) > 100
     for path in paths:
         _check_file(path, tmp_path / "out.mid")
+
+
+def test_the_chord_track_plays_the_markers_that_were_kept(annotated, tmp_path):
+    (tmp_path / "mine.lab").write_text("0\t100\tF#:maj\n")
+    corrected = annotated(SONG, labels=tmp_path / "mine.lab", roman=True)
+    notes = chord_track(annotated(corrected, chord_track=True)).notes
+    assert set(notes["pitch"][notes["onset"] == 0] % 12) == {6, 10, 1}

@@ -186,6 +186,7 @@ def test_annotating_twice_doubles_nothing_and_spares_the_users_words(annotated, 
     assert annotated(once, AWKWARD, roman=True) == once
     assert annotated.counts == (0, len(AWKWARD))
     assert annotated(once, AWKWARD, roman=True, replace=True) == once
+    assert annotated(once, AWKWARD, replace=True) == annotated(original, AWKWARD)
 
 
 @pytest.mark.parametrize("encoding", ["UTF-16", "UTF-16BE", "Shift_JIS", "KOI8-R"])

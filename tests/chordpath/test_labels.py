@@ -98,3 +98,8 @@ def test_labels_take_the_place_of_the_chords(tmp_path):
         assert (analysis.duration, analysis.title) == (4, "Song")
     with pytest.raises(ChordpathError, match="after the end"):
         analysis_from_labels(saved(tmp_path, "9 10 C\n"), like)
+
+
+def test_a_mistyped_end_does_not_swallow_the_labels_after_it(tmp_path):
+    with pytest.raises(ChordpathError, match="from 10 to 20 lies inside one that ends at 100"):
+        read_chords(saved(tmp_path, "0 100 C\n10 20 G\n20 30 F\n"))

@@ -104,3 +104,11 @@ def test_labels_are_gap_free_parse_and_keep_to_the_vocabulary(seed, vocabulary):
 def test_plain_block_chords_are_named_exactly(names):
     segments = chordpath.analyze(midi_song(names)).segments
     assert " ".join(segment.chord.name for segment in segments) == names
+
+
+@pytest.mark.parametrize("names", ["E5 G5 A5 B5 E5", "A5", "C G Am F A5 G5 A5 F C"])
+def test_a_passage_of_bare_fifths_is_never_called_minor(names):
+    segments = chordpath.analyze(midi_song(names)).segments
+    assert " ".join(segment.chord.name for segment in segments) == names
+    restricted = chordpath.analyze(midi_song(names), vocabulary="majmin").segments
+    assert {segment.chord.quality for segment in restricted} <= {"maj", "min"}

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from chordpath_core.analysis import Analysis, Segment, Trace
 from chordpath_core.chord import Chord
+from chordpath_core.roman import in_ascii
 from chordpath_core.vocabulary import nearest
 from chordpath_plugin.heard import FROM_A, Heard
 from chordpath_plugin.vamp.descriptors import POSTERIOR_ROWS
@@ -64,10 +65,9 @@ def _chord_regions(segments: Sequence[Segment], harte: bool) -> Features:
 def _chord_notes(segments: Sequence[Segment]) -> Features:
     runs, pitches = [], []
     for segment in segments:
-        if bass := segment.chord.bass:
-            upper = sorted(_MIDDLE_C + note.pitch_class for note in segment.chord.notes)
-            pitches += [_BASS_C + bass.pitch_class, *upper]
-            runs += [[segment]] * (1 + len(upper))
+        voiced = segment.chord.voiced(_BASS_C, _MIDDLE_C)
+        pitches += voiced
+        runs += [[segment]] * len(voiced)
     return _regions(runs, pitches, ())
 
 
@@ -75,10 +75,10 @@ def _numerals(segments: Sequence[Segment]) -> Features:
     """As in RomanText: `Eb: I`, `V6`, `c: i`."""
     labels, key = [], None
     for segment in segments:
-        label = (segment.roman or "N").replace("ø", "/o")  # RomanText's own ASCII for it
+        label = in_ascii(segment.roman or "N")
         if segment.roman and segment.key and segment.key != key:
             key = segment.key
-            label = f"{key.tonic if key.mode == 'maj' else str(key.tonic).lower()}: {label}"
+            label = f"{key.letter_name}: {label}"
         labels.append(label)
     return Features([segment.start for segment in segments], labels=labels)
 

@@ -6,13 +6,13 @@ from itertools import accumulate, pairwise
 from lxml import etree
 from lxml.builder import E
 
-from chordpath_core.chord import Chord
 from chordpath_symbolic import midi_writer, smf
 from chordpath_symbolic.midi_writer import Event
 from chordpath_symbolic.musicxml_file import Element
 from chordpath_symbolic.som import grid
 from chordpath_symbolic.som.compose import ComposedBar
 from chordpath_symbolic.som.grid import SIXTEENTH, TICKS
+from chordpath_symbolic.writeback.engraving import pitch_element
 from chordpath_symbolic.writeback.harmony import harmony_content
 
 _PLAIN = {3: "16th", 6: "eighth", 12: "quarter", 24: "half", 48: "whole"}  # by ticks
@@ -77,13 +77,8 @@ def _chord_notes(bar: ComposedBar) -> Iterator[tuple[int, int, int]]:
     changes = bar.harmony.changes(bar.metre)
     stops = [*(tick for tick, _ in changes[1:]), grid.bar_ticks(bar.metre)]
     for (start, chord), stop in zip(changes, stops, strict=False):
-        pitches = sorted(_from(_LOWEST_CHORD_NOTE, pitch) for pitch in chord.pitch_classes)
-        bass = [_from(_LOWEST_CHORD_NOTE - 12, chord.bass.pitch_class)] if chord.bass else []
-        yield from ((start, stop, pitch) for pitch in bass + pitches)
-
-
-def _from(lowest: int, pitch_class: int) -> int:
-    return lowest + (pitch_class - lowest) % 12
+        pitches = chord.voiced(_LOWEST_CHORD_NOTE - 12, _LOWEST_CHORD_NOTE)
+        yield from ((start, stop, pitch) for pitch in pitches)
 
 
 def _attributes(bar: ComposedBar, before: ComposedBar | None) -> Iterator[Element]:
@@ -110,7 +105,7 @@ def _contents(bar: ComposedBar) -> Iterator[Element]:
                     offset = f"<offset>{tick - at}</offset>" * (tick > at)
                     yield etree.fromstring(f"<harmony>{harmony_content(symbol)}{offset}</harmony>")
             ties = ["stop"] * (at > start) + ["start"] * (at + length < stop)
-            head = E.rest() if pitch is None else _pitch(pitch, chord, bar)
+            head = E.rest() if pitch is None else pitch_element(pitch, chord, bar.harmony.key)
             yield _note(head, at, length, [] if pitch is None else ties)
 
 
@@ -142,10 +137,3 @@ def _note(head: Element, at: int, length: int, ties: list[str]) -> Element:
     if marks:
         note.append(E.notations(*marks))
     return note
-
-
-def _pitch(pitch: int, chord: Chord | None, bar: ComposedBar) -> Element:
-    own = [note for note in chord.notes if note.pitch_class == pitch % 12] if chord else []
-    name = own[0] if own else bar.harmony.key.spell_note(pitch % 12)
-    alter = [E.alter(str(name.alter))] if name.alter else []
-    return E.pitch(E.step(name.letter), *alter, E.octave(str((pitch - name.alter) // 12 - 1)))

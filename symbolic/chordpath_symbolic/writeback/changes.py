@@ -160,9 +160,7 @@ def numeral_texts(changes: Iterable[Change]) -> list[str]:
     for change in changes:
         text = for_reading(change.roman or "")
         if text and change.key and change.key != previous:
-            tonic, previous = change.key.tonic, change.key
-            letter = tonic.letter if change.key.mode == "maj" else tonic.letter.lower()
-            text = f"{letter}{str(tonic)[1:]}: {text}"
+            text, previous = f"{change.key.letter_name}: {text}", change.key
         texts.append(text)
     return texts
 

@@ -12,9 +12,9 @@ from lxml import etree
 from lxml.builder import E
 
 from chordpath_core.arrays import Ints
+from chordpath_core.chord import Chord
 from chordpath_core.errors import ChordpathError
 from chordpath_core.key import Key
-from chordpath_core.pitch import PitchName
 from chordpath_core.timeline import Bars
 from chordpath_symbolic.musicxml_file import Element
 from chordpath_symbolic.musicxml_part import NOTE_TYPES
@@ -153,13 +153,16 @@ class _Writer:
 
     def _pitch(self, pitch: int, struck: int) -> Element:
         index = int(np.searchsorted(self.change_times, struck, "right")) - 1
-        change = self.changes[index] if index >= 0 else None
-        own = [n for n in change.chord.notes if n.pitch_class == pitch % 12] if change else []
-        name: PitchName = own[0] if own else self.key.spell_note(pitch % 12)
-        alter = [E.alter(str(name.alter))] if name.alter else []
-        return E.pitch(
-            E.step(name.letter), *alter, E.octave(str(max((pitch - name.alter) // 12 - 1, 0)))
-        )
+        return pitch_element(pitch, self.changes[index].chord if index >= 0 else None, self.key)
+
+
+def pitch_element(pitch: int, chord: Chord | None, key: Key) -> Element:
+    """A MIDI pitch, spelled as a note of the chord or else from the key."""
+    own = [note for note in chord.notes if note.pitch_class == pitch % 12] if chord else []
+    name = own[0] if own else key.spell_note(pitch % 12)
+    alter = [E.alter(str(name.alter))] if name.alter else []
+    octave = max((pitch - name.alter) // 12 - 1, 0)
+    return E.pitch(E.step(name.letter), *alter, E.octave(str(octave)))
 
 
 def _staves(notes: Notes) -> list[tuple[str, Notes]]:

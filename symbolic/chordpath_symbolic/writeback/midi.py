@@ -8,6 +8,7 @@ import numpy as np
 
 from chordpath_core.chord import Chord
 from chordpath_core.errors import ChordpathError
+from chordpath_core.roman import in_ascii
 from chordpath_symbolic import midi_writer, smf
 from chordpath_symbolic.midi import read_midi, track_names
 from chordpath_symbolic.midi_voices import voice_changes
@@ -18,6 +19,7 @@ from chordpath_symbolic.writeback.changes import (
     Written,
     chord_changes,
     in_free_bars,
+    in_order,
     numeral_texts,
     spliced,
 )
@@ -69,7 +71,9 @@ def annotate_midi(
         tracks[MARKER_TRACK if markers is None else markers] = named
     if chord_track if voicings is None else replace:
         channel = _free_channel(events, voicings)
-        played = _played(chord_changes(changes), table.end, division, channel)
+        # The track plays what the markers say, and the user may have corrected those.
+        kept = [Change(m.tick / division, c) for m in old if (c := _chord_in(m.data)) is not None]
+        played = _played(chord_changes(in_order([*kept, *new])), table.end, division, channel)
         tracks[CHORD_TRACK if voicings is None else voicings] = _named(CHORD_TRACK, list(played))
     return Written(_rebuilt(data, layout, events, tracks), added=len(new), kept=len(old))
 
@@ -98,25 +102,25 @@ def _riff_size(data: bytes, at: int) -> int:
 def _chord_markers(events: smf.Events, ours: int | None) -> list[smf.Message]:
     """The markers of our own earlier track, and those of other tracks if they name chords."""
     markers = [message for message in events.messages if message.kind == smf.MARKER]
-    chords = [m for m in markers if m.track != ours and _names_chord(m.data)]
+    chords = [m for m in markers if m.track != ours and _chord_in(m.data) is not None]
     # A, B and C2 are far more often rehearsal marks.
     sections = all(len(m.data.strip().rstrip(b"12345'")) == 1 for m in chords)
     return [m for m in markers if m.track == ours] + ([] if sections else chords)
 
 
-def _names_chord(text: bytes) -> bool:
+def _chord_in(marker: bytes) -> Chord | None:
+    """The chord that a marker names, before any numeral in brackets."""
     try:
-        Chord.parse(text[:40].decode(errors="replace"))
+        return Chord.parse(marker[:40].decode(errors="replace").partition(" (")[0])
     except ChordpathError:
-        return False
-    return True
+        return None
 
 
 def _markers(changes: Sequence[Change], division: float, roman: bool) -> Iterator[Event]:
     for change, numeral in zip(changes, numeral_texts(changes), strict=True):
         words = change.chord.name
         if roman and numeral:
-            words += f" ({numeral.replace('ø', '/o')})"  # MIDI text is safe only as ASCII
+            words += f" ({in_ascii(numeral)})"  # MIDI text is safe only as ASCII
         yield round(change.quarters * division), midi_writer.text(smf.MARKER, words)
 
 
@@ -126,10 +130,8 @@ def _played(
     yield 0, bytes([smf.PROGRAM | channel, 0])
     ticks = [round(quarters * division) for quarters in (*(c.quarters for c in changes), end)]
     for change, start, stop in zip(changes, ticks, ticks[1:], strict=False):
-        if change.chord.bass and stop > start:
-            upper = [(note.pitch_class, _LOWEST_CHORD_NOTE) for note in change.chord.notes]
-            for pitch_class, lowest in [(change.chord.bass.pitch_class, _LOWEST_BASS), *upper]:
-                pitch = lowest + (pitch_class - lowest) % 12
+        if stop > start:
+            for pitch in change.chord.voiced(_LOWEST_BASS, _LOWEST_CHORD_NOTE):
                 yield from midi_writer.note_events(start, stop, channel, pitch, _VELOCITY)
 
 

@@ -68,7 +68,9 @@ def annotate_score(
     """The score's XML with symbols above the top staff, and numerals below the bottom one."""
     marks = [mark for part in score.parts for mark in part.marks]
     old_symbols = [mark for mark in marks if _is_symbol(mark.element)]
-    old_numerals = [mark for mark in marks if is_numeral(mark.element)] if roman else []
+    old_numerals = [mark for mark in marks if is_numeral(mark.element)]
+    if not roman:  # our own numerals would belie the symbols that replace theirs
+        old_numerals = [mark for mark in old_numerals if mark.element.tag == "direction"]
     removed: set[Element] = set()
     if replace:
         removed = {e for mark in old_symbols + old_numerals for e in _with_brackets(mark.element)}
