@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import librosa
-import mido
 import mir_eval
 import numpy as np
 
@@ -15,7 +14,6 @@ from chordpath_core.timeline import Timeline
 from chordpath_plugin.analyze import analyze_audio
 from chordpath_symbolic.read import read_notes
 
-_TICKS_A_SECOND = 2000  # at MIDI's default tempo, two quarters a second
 _TOLERANCE_SECONDS = 0.07  # the field's usual one
 _TEMPO_TOLERANCE = 0.04  # likewise
 
@@ -47,7 +45,7 @@ def _scores(midi: Path, scratch: Path) -> list[list[float]]:
         right_tempo = float(abs(ratio - 1) <= _TEMPO_TOLERANCE)
         return [f_measure(true_beats, beats), f_measure(true_downbeats, downbeats), right_tempo]
 
-    audio = rendered(_at_one_tempo(midi, scratch), scratch)
+    audio = rendered(midi, scratch)
     samples, rate = librosa.load(audio)
     _, theirs = librosa.beat.beat_track(y=samples, sr=rate, units="time")
     return [scored(*_beats(analyze_audio(audio).timeline)), scored(theirs, np.zeros(0))]
@@ -65,19 +63,3 @@ def _beats(timeline: Timeline | None) -> tuple[Floats, Floats]:
     quarters = timeline.bars.beats()
     seconds = timeline.to_seconds(quarters)
     return seconds, seconds[timeline.bars.locate(quarters)[1] == 1]
-
-
-def _at_one_tempo(midi: Path, scratch: Path) -> Path:
-    """The same music with its tempo changes worked into the ticks.
-
-    These files change tempo on every beat, and FluidSynth's player then drifts by up to 0.1 s.
-    """
-    track, seconds, tick = mido.MidiTrack(), 0.0, 0
-    for message in mido.MidiFile(midi, clip=True):
-        seconds += message.time
-        if not message.is_meta:
-            track.append(message.copy(time=round(seconds * _TICKS_A_SECOND) - tick))
-            tick += track[-1].time
-    path = scratch / f"{midi.stem}-one-tempo.mid"
-    mido.MidiFile(type=0, ticks_per_beat=_TICKS_A_SECOND // 2, tracks=[track]).save(path)
-    return path
