@@ -1,7 +1,7 @@
 """What each shipped model is, and what it learns from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from numpy.random import Generator
 
@@ -70,17 +70,23 @@ _SCORE = Recipe(
 # Real recordings come only as chroma, so this network knows what real bands sound like...
 _CHROMA = Recipe(
     "nnls",
-    Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
-    Descent(steps=11_000, batch=12, rate=3e-3, dropout=0, decay=0.2, blanking=0.05, fresh=3),
-    384,
+    Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
+    Descent(steps=3_000, batch=32, dropout=0.25, decay=0.4, blanking=0.05, fresh=6),
+    512,
     audio_example,
-    {"billboard": 0.65, "rendered chroma": 0.35},
+    {"billboard": 0.6, "rendered chroma": 0.4},
     ("billboard", "rendered"),
     channels=8,
 )
 # ...and this one hears the voicing too, which only rendered audio can teach.
-_VOICING = replace(
-    _CHROMA, shares={"billboard": 0.4, "rendered": 0.55, "rendered chroma": 0.05}, channels=None
+_VOICING = Recipe(
+    "nnls",
+    Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
+    Descent(steps=11_000, batch=12, rate=3e-3, dropout=0, decay=0.2, blanking=0.05, fresh=3),
+    384,
+    audio_example,
+    {"billboard": 0.4, "rendered": 0.55, "rendered chroma": 0.05},
+    ("billboard", "rendered"),
 )
 
 # The networks of each model. Its decoding is calibrated on the last one's validation pieces.
