@@ -64,7 +64,7 @@ def calibrated(model: Model, examples: Sequence[Example]) -> Model:
             merits.append(right.sum() / max(known.sum(), 1e-9) - _CHANGE_PENALTY * surplus)
         return float(np.mean(merits))
 
-    grid = product((0.12, 0.25, 0.5, 1.0), (1.0, 2.0, 3.5), (0.5, 1.0))
+    grid = product((0.06, 0.12, 0.25, 0.5), (1.0, 2.0, 3.5), (0.5, 1.0))
     model = _best(model, [Decoding(*settings) for settings in grid], chord_merit)
     decoded = [segments(case, model) for case in cases]
 
