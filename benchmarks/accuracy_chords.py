@@ -134,7 +134,10 @@ def _verdicts(analysis: chordpath.Analysis, path: Path, unit: str) -> Iterator[t
         assert start is not None and end is not None
         overlaps = (np.minimum(ends, end) - np.maximum(starts, start)).clip(0)
         if overlaps.sum() > (end - start) / 2:
-            yield s.confidence, overlaps[truths == states[identity(s.chord)]].sum() / overlaps.sum()
+            yield (
+                s.confidence,
+                overlaps[truths == states.get(identity(s.chord), -1)].sum() / overlaps.sum(),
+            )
 
 
 def _calibration(verdicts: dict[str, list[tuple[float, float]]]) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -60,7 +59,7 @@ def test_install_says_what_to_do_without_permission(monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(Path, "write_bytes", refuse)
+    monkeypatch.setattr("chordpath_core.files._write", refuse)
     assert "permission denied; close any Vamp host" in complaint("install")
 
 
