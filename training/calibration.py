@@ -79,7 +79,7 @@ def calibrated(model: Model, examples: Sequence[Example]) -> Model:
                 total += right.sum() / known.sum() - _MODULATION_PENALTY * surplus
         return total
 
-    costs = (15.0, 30.0, 60.0, 120.0, 240.0, 480.0)
+    costs = (15.0, 30.0, 60.0)  # more suits pop, but misses the modulations of a sonata
     model = _best(model, [replace(model.decoding, key_switch_cost=c) for c in costs], key_merit)
 
     rows = []

@@ -1,7 +1,7 @@
 """What each shipped model is, and what it learns from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
@@ -67,7 +67,7 @@ _SCORE = Recipe(
     },
     ("classical score",),
 )
-# Real recordings come only as chroma, so this network knows what real bands sound like...
+# Real recordings come only as chroma, so these two networks know what real bands sound like...
 _CHROMA = Recipe(
     "nnls",
     Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
@@ -78,10 +78,15 @@ _CHROMA = Recipe(
     ("billboard", "rendered"),
     channels=8,
 )
+_SMALL_CHROMA = replace(
+    _CHROMA,
+    layout=Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
+    descent=replace(_CHROMA.descent, steps=4_000, dropout=0.1, decay=0.3),
+)
 # ...and this one hears the voicing too, which only rendered audio can teach.
 _VOICING = Recipe(
     "nnls",
-    Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
+    _SMALL_CHROMA.layout,
     Descent(steps=11_000, batch=12, rate=3e-3, dropout=0, decay=0.2, blanking=0.05, fresh=3),
     384,
     audio_example,
@@ -90,4 +95,4 @@ _VOICING = Recipe(
 )
 
 # The networks of each model. Its decoding is calibrated on the last one's validation pieces.
-RECIPES = {"midi": [_MIDI], "score": [_SCORE], "audio": [_CHROMA, _VOICING]}
+RECIPES = {"midi": [_MIDI], "score": [_SCORE], "audio": [_CHROMA, _SMALL_CHROMA, _VOICING]}

@@ -22,6 +22,7 @@ _KEY_TEMPLATES = unit_rows(np.array([np.roll(p, t) for p in _KEY_PROFILES for t 
 _CHUNK_FRAMES = 2560
 _CONTEXT_FRAMES = 256
 _PADDING_FRAMES = 8  # the network knows an edge by the empty frames beyond it
+_FRAMES_WORTH_THREADS = 512  # with fewer, threads mostly wait for the interpreter
 # Frames less likely than this to start a chord join the step before, so the HMM has few steps.
 _CHANGE_LOGIT_FLOOR = -4.0
 
@@ -139,10 +140,16 @@ class Network:
         padded[real, 0] = features
         padded_shared[real, 0] = np.column_stack([shared, np.ones(len(shared))])
         wanted = slice(chunk.start - seen.start, chunk.stop - seen.start)
-        return [
-            (weights, network.hidden(weights, padded, padded_shared)[real, 0][wanted])
-            for weights in self._expanded
-        ]
+
+        def run(weights: network.Weights) -> tuple[network.Weights, Floats]:
+            return weights, network.hidden(weights, padded, padded_shared)[real, 0][wanted]
+
+        if len(self.members) == 1 or length < _FRAMES_WORTH_THREADS:
+            return list(map(run, self._expanded))
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(2) as threads:
+            return list(threads.map(run, self._expanded))
 
 
 Emissions = Templates | Gaussians | Network
