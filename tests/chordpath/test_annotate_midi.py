@@ -186,7 +186,7 @@ def test_the_format_suites(data, tmp_path):
 
 @pytest.mark.sweep
 def test_real_songs_and_performances(data, tmp_path):
-    patterns = ("formats/midi/*-all-*.mid", "*/tune/[Pb]*.mid", "pop909-cl/train/*0.mid")
+    patterns = ("*/tune/[Pb]*.mid", "pop909-cl/train/*1.mid")
     paths = sorted(path for pattern in patterns for path in data.glob(pattern))
     assert len(paths) > 100
     for path in paths:
