@@ -116,10 +116,7 @@ def _readings(path: Path, times: Floats) -> list[object]:
         np.searchsorted([row[0] for row in rows[1:]], times) for rows in (chords, keys)
     )
     pairs = ((chords[c][2], keys[k][2]) for c, k in zip(chord_rows, key_rows, strict=True))
-    return [
-        (identity(chord), key.tonic.pitch_class, key.mode) if chord and key else None
-        for chord, key in pairs
-    ]
+    return [(identity(chord), key.state) if chord and key else None for chord, key in pairs]
 
 
 def _verdicts(analysis: chordpath.Analysis, path: Path, unit: str) -> Iterator[tuple[float, float]]:

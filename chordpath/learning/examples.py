@@ -54,7 +54,7 @@ def example(
         bare = chord and len(semitones(chord.quality)) < 3
         states[chord] = UNKNOWN if chord is None or bare else int(nearest([chord], vocabulary)[0])
     keys = keys or Spans[Key](np.zeros(1), [])
-    numbers = [k.tonic.pitch_class + 12 * (k.mode == "min") if k else UNKNOWN for k in keys.values]
+    numbers = [key.state if key else UNKNOWN for key in keys.values]
     return Example(
         frames, chords.at(middles, [states[c] for c in chords.values]), keys.at(middles, numbers)
     )

@@ -86,7 +86,7 @@ class Network:
         changes = np.empty(count, np.float32)
         if chords not in self._parts:
             self._parts[chords] = network.chord_parts(chords)
-        chord_logits, key_logits = [], []
+        parts, chord_logits, key_logits = self._parts[chords], [], []
         for first in range(0, count, _CHUNK_FRAMES):
             chunk = slice(first, min(first + _CHUNK_FRAMES, count))
             members = self._hidden(features, shared, chunk)
@@ -95,7 +95,6 @@ class Network:
             forced[chunk] |= changes[chunk] > _CHANGE_LOGIT_FLOOR
             starts = np.flatnonzero(forced[chunk])
             steps = [(w, run_means(x, amounts[chunk], starts)) for w, x in members]
-            parts = self._parts[chords]
             chord_logits.append(_mean(network.chord_logits(w, x, parts) for w, x in steps))
             key_logits.append(_mean(network.key_logits(w, x) for w, x in steps))
         logits = np.concatenate(chord_logits)

@@ -51,6 +51,11 @@ class Key:
         return self.tonic.fifths + (_RELATIVE_MAJOR_FIFTHS if self.mode == "min" else 0)
 
     @property
+    def state(self) -> int:
+        """Its place in KEYS, in any spelling."""
+        return self.tonic.pitch_class + 12 * (self.mode == "min")
+
+    @property
     def name(self) -> str:
         return f"{self.tonic} {'major' if self.mode == 'maj' else 'minor'}"
 

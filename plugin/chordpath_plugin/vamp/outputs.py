@@ -85,7 +85,7 @@ def _numerals(segments: Sequence[Segment]) -> Features:
 
 def _keys(segments: Sequence[Segment]) -> Features:
     runs = [(key, list(run)) for key, run in groupby(segments, lambda segment: segment.key) if key]
-    numbers = [1 + key.tonic.pitch_class + 12 * (key.mode == "min") for key, _ in runs]
+    numbers = [1 + key.state for key, _ in runs]
     return _regions([run for _, run in runs], numbers, [key.name for key, _ in runs])
 
 
