@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.rendered import rendered
 from chordpath_core.arrays import Floats
-from chordpath_core.timeline import Timeline
+from chordpath_core.theory.timeline import Timeline
 from chordpath_plugin.analyze import analyze_audio
 from chordpath_symbolic.read import read_notes
 

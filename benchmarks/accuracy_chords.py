@@ -11,11 +11,11 @@ import numpy as np
 import chordpath
 from benchmarks.rendered import rendered
 from benchmarks.speed_audio import chordino_environment
-from chordpath.labels import read_chords, read_keys
+from chordpath.labels.reading import read_chords, read_keys
 from chordpath_core.arrays import Floats
-from chordpath_core.vocabulary import identity, load_vocabulary, nearest
-from chordpath_plugin.spectrum import FRAME_SECONDS
-from training.corpus import BILLBOARD_START_SECONDS, from_bytes
+from chordpath_core.theory.vocabulary import identity, load_vocabulary, nearest
+from chordpath_plugin.features.spectrum import FRAME_SECONDS
+from training.data.corpus import BILLBOARD_START_SECONDS, from_bytes
 
 _SETS = (
     *("pop909-cl", "when-in-rome", "rwc-pop", "rwc-pop-offgrid", "asap"),

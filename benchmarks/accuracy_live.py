@@ -10,10 +10,10 @@ import numpy as np
 
 import chordpath
 from chordpath import Chord, LiveAudio, LiveMidi
-from chordpath.evaluation.measures import Tally, tally_chords
-from chordpath.labels import Labels, read_chords
+from chordpath.labels.evaluation.measures import Tally, tally_chords
+from chordpath.labels.reading import Labels, read_chords
 from chordpath.live import Change
-from chordpath_plugin.decode import read_blocks
+from chordpath_plugin.io.decode import read_blocks
 
 _AUDIO_SUFFIXES = (".mp3", ".ogg", ".wav")
 _AUDIO_LAGS, _MIDI_LAGS = (0.5, 1.0, 2.0, 4.0), (0.08, 0.5, 1.0)

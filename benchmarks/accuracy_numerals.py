@@ -11,12 +11,12 @@ from pathlib import Path
 from music21 import roman
 from music21.exceptions21 import Music21Exception
 
-from chordpath_core.chord import Chord
-from chordpath_core.key import Key
-from chordpath_core.pitch import PitchName
-from chordpath_core.quality import semitones
-from chordpath_core.roman import numerals
-from chordpath_core.vocabulary import load_vocabulary
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.pitch import PitchName
+from chordpath_core.theory.quality import semitones
+from chordpath_core.theory.roman import numerals
+from chordpath_core.theory.vocabulary import load_vocabulary
 
 _BAR = re.compile(r"m\d+[a-h]? (?!=)")  # not a variant, nor a copy of other bars
 _KEY = re.compile(r"[A-Ga-g][b#]*:")

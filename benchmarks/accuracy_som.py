@@ -13,16 +13,16 @@ from pathlib import Path
 import numpy as np
 
 from chordpath import som
+from chordpath.som.bars import BarTable, LeftOut, cut_bars, joined
+from chordpath.som.genres import features, fit_classifier, regression, spreads
+from chordpath.som.melody import melody_notes
+from chordpath.som.placing import bits
+from chordpath.som.settings import NAMED, Settings
+from chordpath.som.trained import Trained, train_map
 from chordpath_core.arrays import Floats, Ints
-from chordpath_core.chord import Chord
+from chordpath_core.theory.chord import Chord
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.read import read_notes
-from chordpath_symbolic.som.bars import BarTable, LeftOut, cut_bars, joined
-from chordpath_symbolic.som.genres import features, fit_classifier, regression, spreads
-from chordpath_symbolic.som.melody import melody_notes
-from chordpath_symbolic.som.placing import bits
-from chordpath_symbolic.som.settings import NAMED, Settings
-from chordpath_symbolic.som.trained import Trained, train_map
 
 _DANCES = ("hpps", "morris", "reels")
 _FOLDS, _SEEDS = 5, 3

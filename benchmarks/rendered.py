@@ -7,7 +7,7 @@ from pathlib import Path
 import mido
 import numpy as np
 
-from training.synthesis import HELD_OUT_SOUNDFONT, render_midi
+from training.synthesis.sound import HELD_OUT_SOUNDFONT, render_midi
 
 _RATE = 22050
 _TICKS_A_SECOND = 2000  # at MIDI's default tempo, two quarters a second

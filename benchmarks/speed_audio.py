@@ -9,7 +9,7 @@ from pathlib import Path
 
 import chordpath
 from benchmarks.timing import CHORDPATH, Command, Row, call, process
-from chordpath_plugin.decode import read_blocks
+from chordpath_plugin.io.decode import read_blocks
 
 _SONG = "songs/test/jonathan-coulton-code-monkey.ogg"
 _OUR_SCRIPT = "import sys, chordpath; chordpath.analyze(sys.argv[1])"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import CHORDPATH, HEADER, Cost, Row, process
-from chordpath_symbolic.midi_writer import TICKS_PER_QUARTER, file_bytes, note_events
+from chordpath_symbolic.midi.writer import TICKS_PER_QUARTER, file_bytes, note_events
 
 FILES = 20_000
 _BROKEN_EVERY = 100

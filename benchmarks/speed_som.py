@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from benchmarks.timing import CHORDPATH, Command, Row, call, process
+from chordpath.som import training
+from chordpath.som.bars import BarTable, LeftOut, cut_bars, joined
+from chordpath.som.nodes import Nodes, States
+from chordpath.som.settings import NAMED, Settings
+from chordpath.som.storage import save_map
+from chordpath.som.trained import train_map
 from chordpath_core.arrays import Floats, Ints
 from chordpath_symbolic.read import read_notes
-from chordpath_symbolic.som import training
-from chordpath_symbolic.som.bars import BarTable, LeftOut, cut_bars, joined
-from chordpath_symbolic.som.nodes import Nodes, States
-from chordpath_symbolic.som.settings import NAMED, Settings
-from chordpath_symbolic.som.storage import save_map
-from chordpath_symbolic.som.trained import train_map
 
 _GENRES, _TUNES_A_GENRE = ("hpps", "morris", "reelsa-c", "reelsh-l", "reelsr-t"), 16
 _MILLION, _BARS_A_PIECE, _CHANGED_NOTES = 1_000_000, 32, 0.2

@@ -29,17 +29,17 @@ __all__ = [
 # No module may be named like one of these: importing it would replace the function.
 _HOMES = {
     "Analysis": "chordpath.result",
-    "Chord": "chordpath_core.chord",
+    "Chord": "chordpath_core.theory.chord",
     "ChordpathError": "chordpath_core.errors",
-    "Key": "chordpath_core.key",
+    "Key": "chordpath_core.theory.key",
     "LiveAudio": "chordpath.live",
     "LiveMidi": "chordpath.live",
-    "Segment": "chordpath_core.analysis",
+    "Segment": "chordpath_core.decoding.analysis",
     "analyze": "chordpath.api",
     "annotate": "chordpath.annotation",
-    "evaluate": "chordpath.evaluation",
+    "evaluate": "chordpath.labels.evaluation",
     "register": "chordpath.annotation",
-    "train": "chordpath.fitting",
+    "train": "chordpath.trainer",
 }
 _MODULES = ("hmm", "som")
 
@@ -47,14 +47,14 @@ if TYPE_CHECKING:
     from chordpath import hmm, som
     from chordpath.annotation import annotate, register
     from chordpath.api import analyze
-    from chordpath.evaluation import evaluate
-    from chordpath.fitting import train
+    from chordpath.labels.evaluation import evaluate
     from chordpath.live import LiveAudio, LiveMidi
     from chordpath.result import Analysis
-    from chordpath_core.analysis import Segment
-    from chordpath_core.chord import Chord
+    from chordpath.trainer import train
+    from chordpath_core.decoding.analysis import Segment
     from chordpath_core.errors import ChordpathError
-    from chordpath_core.key import Key
+    from chordpath_core.theory.chord import Chord
+    from chordpath_core.theory.key import Key
 else:  # hidden from type checkers, which would take any misspelt name for an export
 
     def __getattr__(name: str) -> object:

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack, o
 import numpy as np
 
 from chordpath import api
-from chordpath_core.analysis import Analysis
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName, read_bytes, write_whole
-from chordpath_core.model import ModelSource
-from chordpath_core.vocabulary import VocabularySource
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName, atomic_write, read_bytes
+from chordpath_core.model.model import ModelSource
+from chordpath_core.theory.vocabulary import VocabularySource
 from chordpath_symbolic import read
 from chordpath_symbolic.analyze import analyze_notes
-from chordpath_symbolic.midi_writer import midi_bytes
+from chordpath_symbolic.midi.smf import is_midi
+from chordpath_symbolic.midi.writer import midi_bytes
 from chordpath_symbolic.notes import NOTE, NoteTable
-from chordpath_symbolic.smf import is_midi
 from chordpath_symbolic.tempo import tempo_map
 from chordpath_symbolic.writeback import midi
 from chordpath_symbolic.writeback.changes import Written, exact_changes, notated_changes
@@ -86,10 +86,10 @@ def annotate(
     if suffix is None and not (read.is_stream(source) or read.is_midi_file(source)):
         raise ChordpathError("annotate needs an output file, or a music21 Stream or mido.MidiFile")
 
-    with naming(path) if path is not None else nullcontext():
+    with errors_for_file(path) if path is not None else nullcontext():
         piece = _read(source, api.analyzer(model=model, vocabulary=vocabulary), suffix)
         if labels is not None:
-            from chordpath.labels import analysis_from_labels
+            from chordpath.labels.reading import analysis_from_labels
 
             piece = replaced(piece, analysis=analysis_from_labels(labels, piece.analysis, time))
         job = _Job(piece, roman, replace, chord_track)
@@ -100,7 +100,7 @@ def annotate(
             for name in (path, labels, model, vocabulary)
             if isinstance(name, str | os.PathLike)
         ]
-        write_whole(output, written.music, inputs=inputs)
+        atomic_write(output, written.music, inputs=inputs)
     if read.is_stream(source):
         return job.stream(source)
     if read.is_midi_file(source):
@@ -120,7 +120,7 @@ def register() -> None:
 def output_suffix(output: PathName, *, chord_track: bool) -> str:
     """The extension, if it is one that can be written."""
     suffix = Path(output).suffix.lower()
-    with naming(output):
+    with errors_for_file(output):
         if suffix not in read.MUSICXML_SUFFIXES | read.MIDI_SUFFIXES:
             raise ChordpathError("the output must end in .musicxml, .xml, .mxl or .mid")
         if chord_track and suffix not in read.MIDI_SUFFIXES:
@@ -159,7 +159,7 @@ def _read(source: Any, analyzer: api.Analyzer, wanted: str | None) -> _Piece:
         score = Score.read(data)
         table = score.table()
     else:
-        from chordpath_symbolic.music21_files import parse_stream
+        from chordpath_symbolic.music21.files import parse_stream
 
         stream = parse_stream(data, suffix) if stream is None else stream
         data, table = b"", read.read_notes(stream)
@@ -198,7 +198,7 @@ class _Job:
         )
 
     def stream(self, source: "Stream[Any]") -> "Stream[Any]":
-        from chordpath_symbolic.music21_files import through_music21
+        from chordpath_symbolic.music21.files import through_music21
         from chordpath_symbolic.writeback.streams import annotate_stream
 
         changes = notated_changes(self.piece.analysis, self.piece.table)

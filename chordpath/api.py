@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from chordpath.result import Analysis, public
-from chordpath_core import analysis as core
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName
-from chordpath_core.model import Model, ModelSource, Shipped, load_model
+from chordpath_core.decoding import analysis as core
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
+from chordpath_core.model.model import Model, ModelSource, Shipped, load_model
+from chordpath_core.model.transition_tables import read_transitions
+from chordpath_core.model.transitions import TransitionMatrix
+from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, load_vocabulary
 from chordpath_core.threads import one_thread
-from chordpath_core.transition_tables import read_transitions
-from chordpath_core.transitions import TransitionMatrix
-from chordpath_core.vocabulary import Vocabulary, VocabularySource, load_vocabulary
 from chordpath_symbolic import read
-from chordpath_symbolic.smf import is_midi
+from chordpath_symbolic.midi.smf import is_midi
 
 if TYPE_CHECKING:
     import mido
@@ -86,7 +86,7 @@ class Analyzer:
     def __call__(self, source: Source) -> Analysis:
         if isinstance(source, str | os.PathLike):
             path = Path(source)
-            with naming(source):
+            with errors_for_file(source):
                 result = (
                     self._notes(source) if holds_notes(path) else self._audio(_recording(source))
                 )
@@ -111,7 +111,7 @@ class Analyzer:
     @one_thread()
     def _audio(self, source: Any) -> core.Analysis:
         from chordpath_plugin.analyze import analyze_audio
-        from chordpath_plugin.nnls import ChromaSettings
+        from chordpath_plugin.features.nnls import ChromaSettings
 
         return analyze_audio(
             source,

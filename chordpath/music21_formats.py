@@ -8,7 +8,7 @@ from music21 import converter
 from music21.converter.subConverters import SubConverter
 
 from chordpath.api import analyze
-from chordpath.exports import EXTENSIONS, render
+from chordpath.labels.exports import EXTENSIONS, render
 
 
 class _Writer(SubConverter):

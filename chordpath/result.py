@@ -4,11 +4,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from chordpath import exports, views
-from chordpath.exports.terminal import table
-from chordpath_core import analysis as core
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName, write_whole
+from chordpath import views
+from chordpath.labels import exports
+from chordpath.labels.exports.terminal import table
+from chordpath_core.decoding import analysis as core
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName, atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,15 +24,15 @@ class Analysis(core.Analysis):
         `time` is "seconds" or "quarters". The file is written whole or not at all, and never over
         the one that was analysed.
         """
-        with naming(path):
+        with errors_for_file(path):
             format = format or exports.format_of(path)
-        with naming(self.source or path):
+        with errors_for_file(self.source or path):
             text = exports.render(self, format, time)
-        write_whole(path, text, inputs=[self.source] if self.source else [])
+        atomic_write(path, text, inputs=[self.source] if self.source else [])
 
     def with_labels(self, path: PathName, time: str = "seconds") -> "Analysis":
         """The same piece with the chords of a label file, or with a score's own symbols."""
-        from chordpath.labels import analysis_from_labels
+        from chordpath.labels.reading import analysis_from_labels
 
         return analysis_from_labels(path, self, time)
 
@@ -74,7 +75,7 @@ class Analysis(core.Analysis):
         if Path(path).suffix.lower() not in views.PAGE_SUFFIXES:
             raise ChordpathError(f"{path}: a page must end in .html; plot() makes pictures")
         text = page(self, reference, time, transpose, capo, with_music=music)
-        write_whole(path, text, inputs=filter(None, [self.source, reference]))
+        atomic_write(path, text, inputs=filter(None, [self.source, reference]))
 
     def plot(
         self,

@@ -6,9 +6,9 @@ from click.testing import CliRunner
 
 from chordpath import Analysis, Chord, Key, Segment
 from chordpath.cli import cli
-from chordpath_core.decoder import placed
-from chordpath_core.roman import numerals
-from chordpath_core.timeline import Bars, Timeline
+from chordpath_core.decoding.decoder import with_timeline
+from chordpath_core.theory.roman import numerals
+from chordpath_core.theory.timeline import Bars, Timeline
 
 
 def midi_song(names="C F G C"):
@@ -53,7 +53,7 @@ def analysis_of(names, edges, keys="C", timeline=None, **fields):
     keys = keys * len(chords) if len(keys) == 1 else keys
     rows = zip(edges[:-1], edges[1:], chords, keys, numerals(chords, keys), strict=True)
     analysis = Analysis(tuple(Segment(*row) for row in rows), **fields)
-    return placed(analysis, timeline) if timeline else analysis
+    return with_timeline(analysis, timeline) if timeline else analysis
 
 
 def run(*arguments):

@@ -2,8 +2,8 @@
 
 import random
 
-from chordpath_symbolic import smf
-from chordpath_symbolic.midi_writer import TICKS_PER_QUARTER, file_bytes, meta, note_events, text
+from chordpath_symbolic.midi import smf
+from chordpath_symbolic.midi.writer import TICKS_PER_QUARTER, file_bytes, meta, note_events, text
 
 STYLES = {  # the metre, and some rhythms as onsets in quarters
     "jig": ((6, 8), [[0, 0.5, 1, 1.5, 2, 2.5], [0, 1, 1.5, 2.5], [0, 0.5, 1, 1.5]]),

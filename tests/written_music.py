@@ -3,7 +3,7 @@
 import re
 import struct
 
-from chordpath_core.chord import Chord
+from chordpath_core.theory.chord import Chord
 
 DIVISION = 480
 END = "00 ff 2f 00"

@@ -11,17 +11,17 @@ from pathlib import Path
 import click
 import numpy as np
 
-from chordpath.learning.descent import Learner, random_weights
-from chordpath.learning.examples import Example, joined, windows
+from chordpath.trainer.examples import Example, joined, windows
+from chordpath.trainer.learner import Learner, random_weights
 from chordpath_core.arrays import Floats
-from chordpath_core.emissions import Network
-from chordpath_core.model import SHIPPED_FOLDER, Model
-from chordpath_core.vocabulary import load_vocabulary
-from training import clips
+from chordpath_core.model.emissions import Network
+from chordpath_core.model.model import SHIPPED_FOLDER, Model
+from chordpath_core.theory.vocabulary import load_vocabulary
 from training.calibration import calibrated
-from training.corpus import Corpus
+from training.data import clips
+from training.data.corpus import Corpus
+from training.data.supply import supply
 from training.recipes import RECIPES, Recipe
-from training.supply import supply
 
 _VALIDATION_PIECES = 64  # of each kind
 _REPORTS = 8

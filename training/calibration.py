@@ -7,13 +7,14 @@ from itertools import product
 import numpy as np
 from scipy import optimize, special
 
-from chordpath.learning.examples import UNKNOWN, Example
+from chordpath.trainer.examples import Example
 from chordpath_core import hmm
 from chordpath_core.arrays import Floats, Ints, run_means, run_starts
-from chordpath_core.decoder import logit, plausible
-from chordpath_core.emissions import Evidence, Network
-from chordpath_core.model import Decoding, Model
-from chordpath_core.scoring import Scores, scores_from
+from chordpath_core.decoding.decoder import logit, plausible
+from chordpath_core.decoding.scoring import Scores, scores_from
+from chordpath_core.model.emissions import Evidence, Network
+from chordpath_core.model.model import Decoding, Model
+from chordpath_core.theory.spans import UNKNOWN
 
 # A needless or missing change of chord costs a reader as much as this share of a wrong chord.
 _CHANGE_PENALTY = 0.15
@@ -47,7 +48,7 @@ class _Case:
 
 def calibrated(model: Model, examples: Sequence[Example]) -> Model:
     model = _preferring_usual_chords(model)
-    cases = [_Case(e, model.emissions.weigh(e.frames, model.chords)) for e in examples]
+    cases = [_Case(e, model.emissions.emission_scores(e.frames, model.chords)) for e in examples]
     states = {chord: state for state, chord in enumerate(model.chords)}
 
     def segments(case: _Case, candidate: Model) -> tuple[Scores, Ints, Ints, Floats, Floats]:

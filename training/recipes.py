@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
-from chordpath.learning.examples import Example
-from chordpath.learning.settings import Descent
-from chordpath_core.model import Features
-from chordpath_core.network import Layout
-from training.clips import audio_example
-from training.corpus import Corpus
-from training.sources import symbolic_example
+from chordpath.trainer.config import TrainConfig
+from chordpath.trainer.examples import Example
+from chordpath_core.model.model import Features
+from chordpath_core.model.network import Layout
+from training.data.clips import audio_example
+from training.data.corpus import Corpus
+from training.data.sources import symbolic_example
 
 
 @dataclass(frozen=True)
 class Recipe:
     features: Features
     layout: Layout
-    descent: Descent
+    descent: TrainConfig
     window: int  # frames
     draw: Callable[[str, Corpus, Generator], Example]
     shares: Mapping[str, float]  # of the training windows
@@ -30,7 +30,7 @@ class Recipe:
 _MIDI = Recipe(
     "notes",
     Layout(widths=(32, 48, 64, 64, 64), depths=(1, 1, 1, 1, 1), exchanged=8),
-    Descent(steps=10_000, dropout=0.03, decay=0.25, blanking=0.08),
+    TrainConfig(steps=10_000, dropout=0.03, decay=0.25, channel_dropout=0.08),
     256,
     symbolic_example,
     {
@@ -53,7 +53,7 @@ _MIDI = Recipe(
 _SCORE = Recipe(
     "notes",
     Layout(widths=(64, 80, 96, 96, 96), depths=(2, 2, 1, 1, 1), exchanged=12),
-    Descent(steps=4_000, batch=48, dropout=0.5, decay=0.5, blanking=0.22),
+    TrainConfig(steps=4_000, batch=48, dropout=0.5, decay=0.5, channel_dropout=0.22),
     256,
     symbolic_example,
     {
@@ -71,7 +71,7 @@ _SCORE = Recipe(
 _CHROMA = Recipe(
     "nnls",
     Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
-    Descent(steps=3_000, batch=32, dropout=0.25, decay=0.4, blanking=0.05, fresh=6),
+    TrainConfig(steps=3_000, batch=32, dropout=0.25, decay=0.4, channel_dropout=0.05, fresh=6),
     512,
     audio_example,
     {"billboard": 0.6, "rendered chroma": 0.4},
@@ -87,7 +87,9 @@ _SMALL_CHROMA = replace(
 _VOICING = Recipe(
     "nnls",
     _SMALL_CHROMA.layout,
-    Descent(steps=11_000, batch=12, rate=3e-3, dropout=0, decay=0.2, blanking=0.05, fresh=3),
+    TrainConfig(
+        steps=11_000, batch=12, rate=3e-3, dropout=0, decay=0.2, channel_dropout=0.05, fresh=3
+    ),
     384,
     audio_example,
     {"billboard": 0.4, "rendered": 0.55, "rendered chroma": 0.05},

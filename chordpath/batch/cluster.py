@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from chordpath.batch.work import Outcome, Perform, Task
-from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.errors import ChordpathError, errors_for_file
 
 _CONNECT_SECONDS = 10
 # Enough to hide the round trip to the scheduler, and few enough to keep its memory flat.
@@ -38,7 +38,7 @@ def _connected(address: str) -> Any:
     except ImportError as error:
         raise ChordpathError("a cluster needs Dask: pip install distributed") from error
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors come as tracebacks
-    with naming(address):
+    with errors_for_file(address):
         try:
             client: Any = Client
             return client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

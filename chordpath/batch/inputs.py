@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chordpath.api import holds_notes
-from chordpath.exports import EXTENSIONS, csv
-from chordpath_core.errors import ChordpathError, naming
+from chordpath.labels.exports import EXTENSIONS, csv
+from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_symbolic.read import SUFFIXES as NOTE_SUFFIXES
 
 _NEVER_MUSIC = {*EXTENSIONS.values(), ".jsonl", ".txt"}
@@ -49,7 +49,7 @@ def _walk(
 ) -> Iterator[Input]:
     """Hidden files and folders are passed over. Links are followed, but not in a circle."""
     try:
-        with naming(folder), os.scandir(folder) as listing:
+        with errors_for_file(folder), os.scandir(folder) as listing:
             entries = sorted(entry.name for entry in listing if entry.name[0] != ".")
             here = Path(folder).resolve()
     except ChordpathError as error:
@@ -58,7 +58,7 @@ def _walk(
     for entry in entries if here not in above else []:
         path = Path(folder, entry)
         try:
-            with naming(path):
+            with errors_for_file(path):
                 if path.is_dir():
                     yield from _walk(str(path), f"{prefix}{entry}/", (*above, here), fail)
                 elif _is_music(path):
@@ -77,7 +77,7 @@ def _is_music(path: Path) -> bool:
         return path.is_file() and _is_chroma(path)
     if suffix in _NEVER_MUSIC:
         return False
-    from chordpath_plugin.decode import SUFFIXES as AUDIO_SUFFIXES
+    from chordpath_plugin.io.decode import SUFFIXES as AUDIO_SUFFIXES
 
     return suffix in AUDIO_SUFFIXES or (os.access(path, os.R_OK) and holds_notes(path))
 

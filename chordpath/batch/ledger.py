@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.errors import ChordpathError, errors_for_file
 
 FILE_NAME = ".chordpath.sqlite"
 
@@ -70,7 +70,7 @@ _NO_ROWS = zlib.compress(b"")
 def opened(folder: Path | None) -> Iterator[Ledger]:
     """The folder's ledger, saved however the run ends. With no folder, one that is thrown away."""
     if folder:
-        with naming(folder):
+        with errors_for_file(folder):
             folder.mkdir(parents=True, exist_ok=True)
     path = folder / FILE_NAME if folder else ""
     try:

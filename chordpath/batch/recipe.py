@@ -7,8 +7,8 @@ from pathlib import Path
 
 from chordpath import __version__
 from chordpath.batch.work import Settings
-from chordpath_core.errors import naming
-from chordpath_core.files import read_bytes
+from chordpath_core.errors import errors_for_file
+from chordpath_core.io.files import read_bytes
 
 _PACKAGES = ("chordpath_core", "chordpath_plugin", "chordpath_symbolic", "chordpath")
 _DIGEST_BYTES = 8
@@ -24,7 +24,7 @@ def of_run(settings: Settings) -> str:
         is_file = option and Path(option).is_absolute()
         digest.update(b"\0" + (read_bytes(str(option)) if is_file else repr(option).encode()))
     for path in _program_files():  # between releases, these change and the version does not
-        with naming(path):
+        with errors_for_file(path):
             digest.update(path.read_bytes())
     return digest.hexdigest()
 

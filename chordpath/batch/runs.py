@@ -11,8 +11,9 @@ from chordpath.batch.inputs import Input, find
 from chordpath.batch.progress import Progress
 from chordpath.batch.work import Outcome, Settings, Task, perform, prepared
 from chordpath.batch.workers import outcomes
-from chordpath_core import model, vocabulary
 from chordpath_core.errors import ChordpathError
+from chordpath_core.model import model
+from chordpath_core.theory import vocabulary
 
 
 @dataclass(frozen=True)

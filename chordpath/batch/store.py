@@ -8,9 +8,9 @@ from chordpath.batch import recipe
 from chordpath.batch.inputs import Input
 from chordpath.batch.ledger import Entry, Ledger
 from chordpath.batch.work import CSV_ROWS, TABLE_KINDS, Task
-from chordpath.exports import EXTENSIONS, csv
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import write_whole
+from chordpath.labels.exports import EXTENSIONS, csv
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import atomic_write
 
 _BEING_REPLACED = ""  # as a stamp: the file is ours, old or new
 
@@ -48,7 +48,7 @@ class Store:
                     # Saved first, or after a kill the new file would pass for an edit of the old.
                     self.ledger.record(name, Entry(task.path, "", _BEING_REPLACED))
                     self.ledger.save()
-                write_whole(target, data, inputs=[task.path])
+                atomic_write(target, data, inputs=[task.path])
                 self.ledger.record(name, Entry(task.path, current, recipe.of_result(data)))
             else:
                 self.ledger.record(name, Entry(task.path, current, ascii(item.name)), text)
@@ -62,7 +62,7 @@ class Store:
             yield f"file,{csv.HEADER}".encode() if kind == CSV_ROWS else b""
             yield from (self.ledger.rows(_name(item, kind)) for item in items)
 
-        write_whole(path, chunks())
+        atomic_write(path, chunks())
 
     def _has(self, item: Input, kind: str, current: str) -> bool:
         name = _name(item, kind)
@@ -75,7 +75,7 @@ class Store:
 
     def _check_replaceable(self, target: Path, entry: Entry | None, task: Task, new: bytes) -> None:
         """Refuse to replace an input, another input's result, or the user's own work."""
-        with naming(target):
+        with errors_for_file(target):
             if self.csv_inputs and target.resolve() in self.csv_inputs:
                 raise ChordpathError("is an input; choose another folder for the output")
             if self.force or (old := target.read_bytes()) == new:

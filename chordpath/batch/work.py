@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from chordpath import exports
 from chordpath.api import Analyzer, analyzer
-from chordpath.exports import csv, terminal
-from chordpath.exports.json import document
+from chordpath.labels import exports
+from chordpath.labels.exports import csv, terminal
+from chordpath.labels.exports.json import document
 from chordpath.result import Analysis
 from chordpath_core.errors import ChordpathError
 

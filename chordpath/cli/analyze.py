@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from chordpath.cli import options
-from chordpath.exports import EXTENSIONS, format_of
+from chordpath.labels.exports import EXTENSIONS, format_of
 from chordpath_core.errors import ChordpathError
 
 
@@ -95,11 +95,11 @@ def command(
         if several and progress.total and sys.stderr and sys.stderr.isatty():
             options.complain(progress.summary())
     elif output:
-        from chordpath_core.files import write_whole
+        from chordpath_core.io.files import atomic_write
 
         named = [choices[option] for option in ("model", "vocabulary", "transitions")]
         sources = [*inputs, *filter(None, named)]
-        runs.show(run, lambda text: write_whole(output, text, inputs=sources))
+        runs.show(run, lambda text: atomic_write(output, text, inputs=sources))
     elif formats:  # a file's own bytes, whatever the terminal's encoding
         runs.show(run, lambda text: click.echo(text.encode(errors="replace"), nl=False))
     else:

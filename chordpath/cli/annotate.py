@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from chordpath.cli import options
-from chordpath.exports.plain import printable
+from chordpath.labels.exports.plain import printable
 from chordpath_core.errors import ChordpathError
 
 

@@ -35,7 +35,7 @@ def command(source: str, output: str | None, format: str | None, **choices: Any)
     A dot is a beat on which the chord carries on, and ~ joins chords that share a beat. Music
     with no steady beat gets times instead of bars.
     """
-    from chordpath_core.files import write_whole
+    from chordpath_core.io.files import atomic_write
 
     output = None if output == "-" else output
     if output:
@@ -45,7 +45,7 @@ def command(source: str, output: str | None, format: str | None, **choices: Any)
     piece = showing.load(source, **choices)
     text = piece.shown.chart(format, **layout)
     if output:
-        write_whole(output, text, inputs=piece.inputs)
+        atomic_write(output, text, inputs=piece.inputs)
     else:  # ChordPro and HTML are UTF-8, whatever the terminal's encoding
         click.echo(text if format == "text" else text.encode(), nl=False)
 

@@ -5,7 +5,7 @@ import math
 import click
 
 from chordpath.cli import options
-from chordpath.exports.plain import printable
+from chordpath.labels.exports.plain import printable
 
 
 @click.command("evaluate", short_help="Score chord labels against reference labels.")
@@ -19,7 +19,7 @@ def command(reference: str, estimate: str, each: bool, as_json: bool) -> None:
     Figures are percentages of time, pooled over all pieces by duration. A piece with no estimate
     counts as "no chord" throughout.
     """
-    from chordpath.evaluation import pieces, pooled
+    from chordpath.labels.evaluation import pieces, pooled
 
     scored = list(pieces(reference, estimate))
     total = pooled(scored)

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 import click
 
-from chordpath.exports import TIME_UNITS
-from chordpath.exports.plain import printable
+from chordpath.labels.exports import TIME_UNITS
+from chordpath.labels.exports.plain import printable
 from chordpath_core.errors import ChordpathError
 
 Command = TypeVar("Command", bound=Callable[..., Any])

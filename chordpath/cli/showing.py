@@ -73,9 +73,9 @@ def load(source: str, labels: str | None, time: str, **choices: Any) -> Piece:
 
 def _has_symbols(source: str) -> bool:
     """Whether it is MusicXML with chord symbols of its own."""
-    from chordpath_core.files import read_bytes
+    from chordpath_core.io.files import read_bytes
+    from chordpath_symbolic.midi.smf import is_midi
     from chordpath_symbolic.read import MUSICXML_SUFFIXES
-    from chordpath_symbolic.smf import is_midi
 
     if Path(source).suffix.lower() not in MUSICXML_SUFFIXES or not Path(source).is_file():
         return False

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from chordpath.cli import options
-from chordpath.exports.plain import printable
+from chordpath.labels.exports.plain import printable
 from chordpath.views import PICTURE_SUFFIXES
 from chordpath_core.errors import ChordpathError
 
@@ -86,9 +86,9 @@ def train(ctx: click.Context, /, inputs: tuple[str, ...], output: str, **choices
     """
     from chordpath import som
     from chordpath.batch.progress import Progress
-    from chordpath_core.archive import check_replaceable
+    from chordpath.som.settings import named_settings
+    from chordpath_core.io.archive import check_replaceable
     from chordpath_symbolic.read import SUFFIXES
-    from chordpath_symbolic.som.settings import named_settings
 
     # `-o *.mid`, with the map's name forgotten, would otherwise write over the first tune.
     if Path(output).suffix.lower() in SUFFIXES:
@@ -129,7 +129,7 @@ def show_map(
 ) -> None:
     """Draw MAP, write its nodes' melodies, or list its bars. Without -o, describe it."""
     from chordpath import som
-    from chordpath_core.files import write_whole
+    from chordpath_core.io.files import atomic_write
 
     suffix = Path(output or "").suffix.lower()
     if not piece and (bar is not None or track):
@@ -150,9 +150,9 @@ def show_map(
     elif suffix in _SCORES:
         trained.melodies().write(output)
     else:
-        placed = trained.place(piece, track=track) if piece else None
-        picture = placed.picture(bar) if placed else trained.picture(show or "genres")
-        write_whole(output, picture.encoded(suffix[1:]), inputs=[map_file, piece or map_file])
+        placement = trained.place(piece, track=track) if piece else None
+        picture = placement.picture(bar) if placement else trained.picture(show or "genres")
+        atomic_write(output, picture.encoded(suffix[1:]), inputs=[map_file, piece or map_file])
 
 
 @command.command("place", short_help="Find what a piece is like, and guess its genre.")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from chordpath.cli import options
-from chordpath.exports.plain import printable
+from chordpath.labels.exports.plain import printable
 
 
 @click.command("train", short_help="Fit a model to your own music.")
@@ -45,7 +45,7 @@ def command(folder: str, output: str, adapt: bool, baum_welch: bool, **choices: 
         raise click.UsageError("--adapt takes none of --baum-welch, --vocabulary, --no-invariant")
     # On a busy machine, PyTorch's threads would spend most of their time spinning.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    from chordpath.fitting import train
+    from chordpath.trainer import train
 
     method: Any = "adapt" if adapt else "baum-welch" if baum_welch else None
     try:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from chordpath.exports.plain import printable
+from chordpath.labels.exports.plain import printable
 from chordpath_core.errors import ChordpathError
 
 _folder = click.option(

@@ -10,8 +10,8 @@ from click.core import ParameterSource
 
 from chordpath.cli import options, showing
 from chordpath.views import PAGE_SUFFIXES, PANELS, PICTURE_SUFFIXES
-from chordpath_core.errors import naming
-from chordpath_core.files import write_whole
+from chordpath_core.errors import errors_for_file
+from chordpath_core.io.files import atomic_write
 
 _FOR_PAGES, _FOR_PICTURES = ("transpose", "capo", "no_music"), ("panel", "start", "end")
 _TIME = re.compile(r"(\d{1,6}:){0,2}\d{1,9}(\.\d*)?|\.\d+")
@@ -70,7 +70,7 @@ def command(
 
     piece, time = showing.load(source, **choices), choices["time"]
     data: str | bytes
-    with naming(source):
+    with errors_for_file(source):
         if is_page:
             from chordpath.views.page import page
 
@@ -88,4 +88,4 @@ def command(
                 time=time,
                 transitions=piece.analyzer.transitions or (model.transitions if model else None),
             ).encoded(suffix[1:])
-    write_whole(output, data, inputs=[*piece.inputs, *filter(None, [reference])])
+    atomic_write(output, data, inputs=[*piece.inputs, *filter(None, [reference])])

@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 from chordpath.live.tracker import BATCHED_SHARE, Change, Tracker, check_lag
 from chordpath_core.arrays import Floats
 from chordpath_core.errors import ChordpathError
-from chordpath_core.frames import Frames
-from chordpath_core.model import ModelSource
+from chordpath_core.model.frames import Frames
+from chordpath_core.model.model import ModelSource
+from chordpath_core.theory.vocabulary import VocabularySource
 from chordpath_core.threads import one_thread
-from chordpath_core.vocabulary import VocabularySource
 from chordpath_plugin.analyze import audio_model, frames_for
-from chordpath_plugin.live import RecentChroma
-from chordpath_plugin.samples import MAX_CHANNELS, PHASE_SECONDS, MonoStream
-from chordpath_plugin.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
+from chordpath_plugin.features.live import RecentChroma
+from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
+from chordpath_plugin.io.samples import MAX_CHANNELS, PHASE_SECONDS, MonoStream
 
 _PAST_FRAMES = 64  # about 6 s before the decision go through the network with it
 # The window starts on a multiple of this, so the network pools the same frames each time.

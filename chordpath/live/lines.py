@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from chordpath.exports import lab
+from chordpath.labels.exports import lab
 from chordpath.live.tracker import Change
-from chordpath_core.chord import NO_CHORD
+from chordpath_core.theory.chord import NO_CHORD
 
 
 def text_lines(changes: Iterable[Change]) -> Iterator[str]:

@@ -11,12 +11,12 @@ import numpy as np
 
 from chordpath.live.tracker import BATCHED_SHARE, Change, Tracker, check_lag
 from chordpath_core.errors import ChordpathError
-from chordpath_core.model import ModelSource, load_model
+from chordpath_core.model.model import ModelSource, load_model
+from chordpath_core.theory.vocabulary import VocabularySource
 from chordpath_core.threads import one_thread
-from chordpath_core.vocabulary import VocabularySource
-from chordpath_symbolic.features import note_frames
-from chordpath_symbolic.live import Keyboard
-from chordpath_symbolic.slicing import CHORD_SPREAD, FREE_BEAT_SECONDS, LONG_REST
+from chordpath_symbolic.features.frames import note_frames
+from chordpath_symbolic.features.slicing import CHORD_SPREAD, FREE_BEAT_SECONDS, LONG_REST
+from chordpath_symbolic.midi.live import Keyboard
 
 _SPREAD_SECONDS = CHORD_SPREAD * FREE_BEAT_SECONDS
 _REST_SECONDS = LONG_REST * FREE_BEAT_SECONDS

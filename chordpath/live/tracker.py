@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from chordpath_core.arrays import Floats
-from chordpath_core.chord import NO_CHORD, Chord
+from chordpath_core.decoding.scoring import Scores, score
 from chordpath_core.errors import ChordpathError
-from chordpath_core.frames import Frames
 from chordpath_core.hmm import FixedLagViterbi, StayOrSwitch
-from chordpath_core.hmm.moves import Transitions
-from chordpath_core.key import Key
-from chordpath_core.model import Model
-from chordpath_core.scoring import Scores, score
-from chordpath_core.spelling import spell_keys
-from chordpath_core.vocabulary import VocabularySource, identity, load_vocabulary
+from chordpath_core.hmm.transitions import Transitions
+from chordpath_core.model.frames import Frames
+from chordpath_core.model.model import Model
+from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.spelling import spell_keys
+from chordpath_core.theory.vocabulary import VocabularySource, identity, load_vocabulary
 
 LONGEST_LAG = 10.0  # seconds; accuracy has stopped rising well before this
 # Decisions within this share of the lag are made together, which costs little accuracy.

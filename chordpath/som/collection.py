@@ -14,15 +14,15 @@ import click
 from chordpath.api import holds_notes
 from chordpath.batch.inputs import find
 from chordpath.batch.workers import cores
+from chordpath.som.bars import BarTable, LeftOut, joined
 from chordpath.som.genre_table import read_genres
 from chordpath.som.maps import Map
 from chordpath.som.placement import read_bars
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName
-from chordpath_symbolic.som.bars import BarTable, LeftOut, joined
-from chordpath_symbolic.som.settings import Grid, Pitch, Settings, Winner, named_settings
-from chordpath_symbolic.som.trained import train_map
-from chordpath_symbolic.som.training import Watch, unwatched
+from chordpath.som.settings import Grid, Pitch, Settings, Winner, named_settings
+from chordpath.som.trained import train_map
+from chordpath.som.training import Watch, unwatched
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
 
 Fail = Callable[[ChordpathError], None]
 
@@ -95,7 +95,7 @@ def note_files(given: Sequence[str], fail: Fail) -> list[str]:
     """Recordings that lie among the scores are passed over, but not ones that are named."""
     named, kept = set(given), []
     for item in find(given, fail):
-        with naming(item.name):
+        with errors_for_file(item.name):
             if item.name in named or holds_notes(Path(item.name)):
                 kept.append(item.name)
     return kept

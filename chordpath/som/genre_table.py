@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName
-from chordpath_core.tables import Row, read_rows
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
+from chordpath_core.io.tables import Row, read_rows
 
 _GENRE_TITLES = ("genre", "style", "label", "class", "category", "type")
 _FILE_TITLES = ("file", "filename", "path", "filepath", "piece", "name", "id", "song", "title")
@@ -20,7 +20,7 @@ def read_genres(path: PathName, files: Sequence[str]) -> list[str | None]:
     genres: list[str | None] = [None] * len(files)
     spellings: dict[str, str] = {}  # "Jazz" and "jazz." are one genre
     header: list[str] = []
-    with naming(path):
+    with errors_for_file(path):
         for row in read_rows(path):
             if not any(_folded(cell) in index for cell in row.cells):
                 if len(row.cells) > 1 and _column(row.cells, _GENRE_TITLES) is not None:

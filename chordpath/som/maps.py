@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from chordpath.exports.plain import cell, printable
+from chordpath.labels.exports.plain import cell, printable
+from chordpath.som import grid
+from chordpath.som.compose import compose, node_melodies
+from chordpath.som.harmony import Harmony, harmonies
 from chordpath.som.melodies import Melody
 from chordpath.som.placement import Placement
 from chordpath.som.progressions import Progression, parse_metre, progression
-from chordpath_core.analysis import Analysis
-from chordpath_core.archive import check_replaceable
+from chordpath.som.storage import load_map, save_map
+from chordpath.som.trained import Node, Trained
+from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import ChordpathError
-from chordpath_core.files import PathName, write_whole
-from chordpath_core.key import Key
-from chordpath_symbolic.som import grid
-from chordpath_symbolic.som.compose import compose, node_melodies
-from chordpath_symbolic.som.harmony import Harmony, harmonies
-from chordpath_symbolic.som.storage import load_map, save_map
-from chordpath_symbolic.som.trained import Node, Trained
+from chordpath_core.io.archive import check_replaceable
+from chordpath_core.io.files import PathName, atomic_write
+from chordpath_core.theory.key import Key
 from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class Map:
             (*pieces[piece], number, *trained.node(winner))
             for piece, number, winner in zip(*(c.tolist() for c in columns), strict=True)
         )
-        write_whole(path, text.getvalue(), inputs=self._inputs)
+        atomic_write(path, text.getvalue(), inputs=self._inputs)
 
     def generate(
         self,

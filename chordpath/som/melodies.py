@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName, write_whole
-from chordpath_symbolic.som import notation
-from chordpath_symbolic.som.compose import ComposedBar
-from chordpath_symbolic.som.grid import TICKS
-from chordpath_symbolic.som.trained import Node
+from chordpath.som import notation
+from chordpath.som.compose import ComposedBar
+from chordpath.som.grid import TICKS
+from chordpath.som.trained import Node
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName, atomic_write
 from chordpath_symbolic.writeback.xml_text import compressed
 
 SCORE_SUFFIXES = (".mid", ".midi", ".musicxml", ".xml", ".mxl")
@@ -40,10 +40,10 @@ class Melody:
         """Save as MIDI or MusicXML, as the extension says."""
         suffix = Path(path).suffix.lower()
         if suffix not in SCORE_SUFFIXES:
-            with naming(path):
+            with errors_for_file(path):
                 raise ChordpathError(f"the output must end in one of {', '.join(SCORE_SUFFIXES)}")
         if suffix.startswith(".mid"):
             data = notation.midi(self._bars, self._tempo)
         else:
             data = notation.musicxml(self._bars, self._tempo, by_node=self._by_node)
-        write_whole(path, compressed(data, b"") if suffix == ".mxl" else data, inputs=self._inputs)
+        atomic_write(path, compressed(data, b"") if suffix == ".mxl" else data, inputs=self._inputs)

@@ -12,13 +12,13 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from chordpath.exports.plain import printable
+from chordpath.labels.exports.plain import printable
+from chordpath.som import grid
+from chordpath.som.compose import ComposedBar
+from chordpath.som.trained import Trained
+from chordpath.som.training import Size
 from chordpath.views.figure import Picture, styled
 from chordpath_core.arrays import Floats, Ints, run_starts
-from chordpath_symbolic.som import grid
-from chordpath_symbolic.som.compose import ComposedBar
-from chordpath_symbolic.som.trained import Trained
-from chordpath_symbolic.som.training import Size
 
 _LEFT, _TOP, _BOTTOM, _KEY_ROOM = 0.65, 0.5, 0.55, 1.7  # inches
 _NARROWEST = 5.0  # leaves room for the title

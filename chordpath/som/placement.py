@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from chordpath.api import holds_notes
+from chordpath.som import placing
+from chordpath.som.bars import BarTable, LeftOut, cut_bars
+from chordpath.som.genres import features
+from chordpath.som.settings import Settings
+from chordpath.som.trained import Node, Trained, in_known_metres
 from chordpath_core.arrays import Floats
-from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_symbolic.read import read_notes
-from chordpath_symbolic.som import placing
-from chordpath_symbolic.som.bars import BarTable, LeftOut, cut_bars
-from chordpath_symbolic.som.genres import features
-from chordpath_symbolic.som.settings import Settings
-from chordpath_symbolic.som.trained import Node, Trained, in_known_metres
 
 if TYPE_CHECKING:
     from chordpath.views.figure import Picture
@@ -36,7 +36,7 @@ def read_bars(
 ) -> tuple[BarTable, LeftOut]:
     if not isinstance(source, str | os.PathLike):
         return cut_bars(read_notes(source), settings, track)
-    with naming(source):
+    with errors_for_file(source):
         if Path(source).is_file() and not holds_notes(Path(source)):
             raise ChordpathError("is not a MIDI file or a score")
         return cut_bars(read_notes(source), settings, track)
@@ -120,5 +120,5 @@ class Placement:
         return int(np.argmax(numbers == bar))
 
     def _refuse(self, cause: str) -> None:
-        with naming(self._path) if self._path else nullcontext():
+        with errors_for_file(self._path) if self._path else nullcontext():
             raise ChordpathError(cause)

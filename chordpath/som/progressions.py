@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chordpath.api import analyze
-from chordpath.labels import read_chords
-from chordpath_core.analysis import Analysis
-from chordpath_core.chord import NO_CHORD, Chord
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName, decoded, read_bytes
-from chordpath_core.key import Key
-from chordpath_symbolic.som import grid
-from chordpath_symbolic.som.harmony import Change, parse_chords
+from chordpath.labels.reading import read_chords
+from chordpath.som import grid
+from chordpath.som.harmony import Change, parse_chords
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName, decoded, read_bytes
+from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.theory.key import Key
 
 _EXTENSION = re.compile(r"\.\w{2,}$")  # no chord's name ends so
 _NO_BARS = "has no steady beat, so its chords fall in no bars"
@@ -37,7 +37,7 @@ def progression(source: PathName | Analysis, metre: grid.Metre, tempo: float) ->
     if isinstance(source, str) and not _EXTENSION.search(source):
         return Progression(*parse_chords(source))
     assert isinstance(source, str | os.PathLike)
-    with naming(source):
+    with errors_for_file(source):
         suffix = Path(source).suffix.lower()
         if suffix == ".json":
             return _of_json(source)

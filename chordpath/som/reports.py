@@ -2,28 +2,28 @@
 
 from typing import Any
 
-from chordpath.exports.plain import printable
+from chordpath.labels.exports.plain import printable
 from chordpath.som.placement import Placement
 
 Findings = dict[str, Any]
 
 
-def findings(name: str, placed: Placement, bar: int | None, top: int) -> Findings:
+def findings(name: str, placement: Placement, bar: int | None, top: int) -> Findings:
     """The `top` matches of one bar, or else the best match of each."""
-    nodes = placed.nodes
+    nodes = placement.nodes
     wanted = dict.fromkeys(nodes, 1) if bar is None else {bar: top}
-    matches = {number: placed.similar_bars(number, count) for number, count in wanted.items()}
+    matches = {number: placement.similar_bars(number, count) for number, count in wanted.items()}
     bars = [
         {"bar": number, "node": nodes[number], "similar": [match._asdict() for match in similar]}
         for number, similar in matches.items()
     ]
     return {
         "file": name,
-        "bits": round(placed.bits, 2),
-        "left_out": placed.left_out,
-        "genre": placed.genre,
-        "genres": {genre: round(score, 3) for genre, score in placed.genres.items()},
-        "similar": [match._asdict() for match in placed.similar_pieces(top)],
+        "bits": round(placement.bits, 2),
+        "left_out": placement.left_out,
+        "genre": placement.genre,
+        "genres": {genre: round(score, 3) for genre, score in placement.genres.items()},
+        "similar": [match._asdict() for match in placement.similar_pieces(top)],
         "bars": bars,
     }
 

@@ -6,8 +6,8 @@ then keep changing on some other beat, and a chart on the file's barlines cannot
 
 import numpy as np
 
-from chordpath_core.analysis import Analysis
-from chordpath_core.timeline import Bars
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.read import MIDI_SUFFIXES
 
 _PLACES_IN_A_BEAT = 12

@@ -5,7 +5,7 @@ from importlib import import_module
 from chordpath.views import CHART_SUFFIXES
 from chordpath.views.sheet import lay_out
 from chordpath.views.transposition import Capo, transposition
-from chordpath_core.analysis import Analysis
+from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import ChordpathError
 
 

@@ -7,7 +7,7 @@ Every ChordPro program can show and transpose that, while the format's grids nee
 from collections.abc import Iterator
 
 from chordpath.views.sheet import Bar, Beat, Sheet
-from chordpath_core.key import Key
+from chordpath_core.theory.key import Key
 
 # A title has no way to escape directives, chords, markup, substitutions or a continued line.
 _HARMLESS = str.maketrans("{}[]<>\\", "()()()/")

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from chordpath.evaluation.measures import tally_chords
-from chordpath.exports.spans import Span, merged
-from chordpath.labels import Labels, beside_music, read_chords
-from chordpath_core.analysis import Analysis
-from chordpath_core.chord import Chord
-from chordpath_core.files import PathName
-from chordpath_core.vocabulary import identity
+from chordpath.labels.evaluation.measures import tally_chords
+from chordpath.labels.exports.spans import Span, merged
+from chordpath.labels.reading import Labels, beside_music, read_chords
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.io.files import PathName
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.vocabulary import identity
 
 # From best to worst, dark blue to red by way of light, which also reads without colour vision.
 VERDICT_COLOURS = {

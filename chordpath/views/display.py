@@ -4,10 +4,10 @@ import colorsys
 import re
 from functools import lru_cache
 
-from chordpath.exports.plain import printable
-from chordpath_core.analysis import Analysis
-from chordpath_core.chord import Chord
-from chordpath_core.quality import semitones
+from chordpath.labels.exports.plain import printable
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.quality import semitones
 
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _FLATS = re.compile(r"(?<=[A-G])b+|b+(?=[\dIViv])")  # after a note, or before a degree

@@ -5,20 +5,20 @@ from typing import Literal
 import numpy as np
 
 from chordpath.api import holds_notes
-from chordpath_core.analysis import Analysis
 from chordpath_core.arrays import Floats
-from chordpath_core.errors import naming
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.errors import errors_for_file
 from chordpath_symbolic.read import read_notes
 
 
 def kind_of(analysis: Analysis) -> Literal["notes", "recording"] | None:
     """None for a chroma table, and for music that came from memory or a pipe."""
-    from chordpath_plugin.chroma_csv import SUFFIXES as TABLE_SUFFIXES
+    from chordpath_plugin.io.chroma_csv import SUFFIXES as TABLE_SUFFIXES
 
     source = analysis.source
     if source is None or not source.is_file():
         return None
-    with naming(source):
+    with errors_for_file(source):
         if holds_notes(source):
             return "notes"
     return None if source.suffix.lower() in TABLE_SUFFIXES else "recording"

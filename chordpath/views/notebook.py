@@ -5,12 +5,12 @@ Notebooks strip scripts and style sheets from output that they do not trust, so 
 
 from html import escape
 
-from chordpath.exports.terminal import table
+from chordpath.labels.exports.terminal import table
 from chordpath.views import chart_text
 from chordpath.views.display import clock, colour, engraved
 from chordpath.views.sheet import lay_out
 from chordpath.views.transposition import Transposition
-from chordpath_core.analysis import Analysis
+from chordpath_core.decoding.analysis import Analysis
 
 _MOST_ROWS = 2000  # of each listing, and segments in the strip: output is saved in the notebook
 _NAMED_SHARE = 0.008  # of the strip's width, for each letter of a name that is to fit

@@ -10,11 +10,11 @@ from chordpath.views.display import colour, engraved
 from chordpath.views.html_page import document, static
 from chordpath.views.sheet import lay_out
 from chordpath.views.transposition import Capo, Transposition, transposition
-from chordpath_core.analysis import Analysis
-from chordpath_core.chord import Chord
-from chordpath_core.files import PathName
-from chordpath_core.key import Key
-from chordpath_core.roman import for_reading
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.io.files import PathName
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.roman import for_reading
 
 # MIDI note numbers: a bass that small speakers still sound, and the octave around middle C.
 _LOWEST_BASS, _LOWEST_UPPER = 40, 55

@@ -14,15 +14,15 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.patches import Patch
 
-from chordpath.exports.spans import Span, Value, merged
+from chordpath.labels.exports.spans import Span, Value, merged
 from chordpath.views.comparison import VERDICT_COLOURS, Comparison
 from chordpath.views.display import colour, engraved
-from chordpath_core.analysis import Analysis, Trace
 from chordpath_core.arrays import Floats, Ints, run_starts
-from chordpath_core.chord import Chord
-from chordpath_core.key import Key
-from chordpath_core.transitions import TransitionMatrix
-from chordpath_core.vocabulary import identity, nearest
+from chordpath_core.decoding.analysis import Analysis, Trace
+from chordpath_core.model.transitions import TransitionMatrix
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.vocabulary import identity, nearest
 
 Window = tuple[float, float]  # seconds
 

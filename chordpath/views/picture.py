@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
-from chordpath.exports.terminal import facts
+from chordpath.labels.exports.terminal import facts
 from chordpath.views import PANELS, music, panels
 from chordpath.views.comparison import Comparison, compare
 from chordpath.views.display import engraved, title_of
 from chordpath.views.figure import Picture, styled
-from chordpath_core.analysis import Analysis
+from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import ChordpathError
-from chordpath_core.files import PathName
-from chordpath_core.transitions import TransitionMatrix
+from chordpath_core.io.files import PathName
+from chordpath_core.model.transitions import TransitionMatrix
 
 # Inches. Placing the panels ourselves takes a third of the time of a layout engine.
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 12.0, 1.0, 0.3, 0.7, 0.1

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import av
 
 from chordpath_core.arrays import Floats
-from chordpath_core.errors import naming
-from chordpath_plugin.decode import read_blocks
-from chordpath_plugin.samples import MonoStream
+from chordpath_core.errors import errors_for_file
+from chordpath_plugin.io.decode import read_blocks
+from chordpath_plugin.io.samples import MonoStream
 
 # Encodings that are kept as they are, and the container that gives each an index of times. In a
 # bare MP3 of variable bit rate, a browser only guesses where to seek.
@@ -30,7 +30,7 @@ class Sound(NamedTuple):
 
 def playable(path: Path, seconds: float) -> Sound:
     """The sound of a file that was analysed as lasting `seconds`, without its pictures or tags."""
-    with naming(path):
+    with errors_for_file(path):
         try:
             sound = _repacked(path, seconds)
         except av.FFmpegError:  # damage or a change of format on the way, which decoding survives

@@ -15,12 +15,12 @@ from chordpath.views import BARS_PER_LINE
 from chordpath.views.barlines import refitted_bars
 from chordpath.views.display import clock, title_of
 from chordpath.views.transposition import Transposition
-from chordpath_core.analysis import Analysis
 from chordpath_core.arrays import Floats
-from chordpath_core.chord import NO_CHORD, Chord
-from chordpath_core.key import Key
-from chordpath_core.roman import for_reading
-from chordpath_core.timeline import Bars, Timeline
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.roman import for_reading
+from chordpath_core.theory.timeline import Bars, Timeline
 
 # A beat shows the chord that sounds this far into it, so one that is pushed half a beat early is
 # written on the beat that it leads to.

@@ -7,12 +7,12 @@ from numbers import Integral
 from typing import Literal
 
 from chordpath.views import HIGHEST_CAPO
-from chordpath_core.analysis import Analysis
-from chordpath_core.chord import Chord
+from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import ChordpathError
-from chordpath_core.key import Key
-from chordpath_core.pitch import PitchName
-from chordpath_core.quality import degrees, semitones
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.pitch import PitchName
+from chordpath_core.theory.quality import degrees, semitones
 
 Capo = int | Literal["auto"]
 

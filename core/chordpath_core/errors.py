@@ -16,7 +16,7 @@ class ChordpathError(Exception):
 
 
 @contextmanager
-def naming(path: str | PathLike[str]) -> Iterator[None]:
+def errors_for_file(path: str | PathLike[str]) -> Iterator[None]:
     """Put the file's name on errors raised inside, and make system errors ours.
 
     When these nest, the innermost name stands: that is the file at fault.

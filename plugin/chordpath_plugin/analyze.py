@@ -6,20 +6,20 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.analysis import Analysis
-from chordpath_core.decoder import decode
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import PathName
-from chordpath_core.frames import Frames
-from chordpath_core.model import Model, ModelSource, load_model
-from chordpath_core.vocabulary import VocabularySource
-from chordpath_plugin import chroma_csv
-from chordpath_plugin.chroma_csv import ChromaStart
-from chordpath_plugin.features import network_features
-from chordpath_plugin.heard import Heard, usual_gain
-from chordpath_plugin.listen import hear_file, hear_samples
-from chordpath_plugin.nnls import DEFAULT_SETTINGS, ChromaSettings
-from chordpath_plugin.rhythm import in_time
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.decoder import decode
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
+from chordpath_core.model.frames import Frames
+from chordpath_core.model.model import Model, ModelSource, load_model
+from chordpath_core.theory.vocabulary import VocabularySource
+from chordpath_plugin.features.audio_features import AudioFeatures, usual_gain
+from chordpath_plugin.features.extractor import features_of_file, features_of_samples
+from chordpath_plugin.features.network_input import network_features
+from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
+from chordpath_plugin.io import chroma_csv
+from chordpath_plugin.io.chroma_csv import ChromaStart
+from chordpath_plugin.rhythm.tracking import snap_to_beats
 
 AudioSource = PathName | tuple[ArrayLike, float]
 
@@ -36,36 +36,36 @@ def analyze_audio(
 ) -> Analysis:
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
-    heard = hear(source, settings=settings, chroma_from=chroma_from)
+    heard = extract_features(source, settings=settings, chroma_from=chroma_from)
     if isinstance(source, tuple):
-        return analyze_heard(heard, model=loaded, vocabulary=vocabulary)
-    with naming(source):
-        analysis = analyze_heard(heard, model=loaded, vocabulary=vocabulary)
+        return analyze_features(heard, model=loaded, vocabulary=vocabulary)
+    with errors_for_file(source):
+        analysis = analyze_features(heard, model=loaded, vocabulary=vocabulary)
     return replace(analysis, title=Path(source).stem, source=Path(source))
 
 
-def hear(
+def extract_features(
     source: AudioSource,
     *,
     settings: ChromaSettings = DEFAULT_SETTINGS,
     chroma_from: ChromaStart | None = None,
-) -> Heard:
+) -> AudioFeatures:
     if isinstance(source, tuple):
         if len(source) != 2:
             raise ChordpathError("audio in memory must be a pair: (samples, rate)")
-        return hear_samples(*source, settings)
+        return features_of_samples(*source, settings)
     if Path(source).suffix.lower() in chroma_csv.SUFFIXES:
         return chroma_csv.read_chroma(source, chroma_from)
-    return hear_file(source, settings)
+    return features_of_file(source, settings)
 
 
-def analyze_heard(
-    heard: Heard, *, model: ModelSource = None, vocabulary: VocabularySource | None = None
+def analyze_features(
+    heard: AudioFeatures, *, model: ModelSource = None, vocabulary: VocabularySource | None = None
 ) -> Analysis:
-    """The chords of what a `Listener` heard, or of given chroma."""
+    """The chords of what a `FeatureExtractor` heard, or of given chroma."""
     loaded = audio_model(model)
     analysis = decode(frames_for(heard, loaded), loaded, vocabulary)
-    return replace(in_time(analysis, heard), tuning_hz=heard.tuning_hz)
+    return replace(snap_to_beats(analysis, heard), tuning_hz=heard.tuning_hz)
 
 
 def audio_model(source: ModelSource) -> Model:
@@ -75,7 +75,7 @@ def audio_model(source: ModelSource) -> Model:
     return model
 
 
-def frames_for(heard: Heard, model: Model, *, repeats: bool = True) -> Frames:
+def frames_for(heard: AudioFeatures, model: Model, *, repeats: bool = True) -> Frames:
     """What the decoder needs of a recording for this model."""
     if model.features == "chroma":
         weights = np.full(len(heard.times), _TEXTBOOK_FRAMES)

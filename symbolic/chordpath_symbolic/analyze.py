@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from chordpath_core.analysis import Analysis
-from chordpath_core.decoder import decode
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.decoder import decode
 from chordpath_core.errors import ChordpathError
-from chordpath_core.frames import Frames
-from chordpath_core.model import ModelSource, load_model
+from chordpath_core.model.frames import Frames
+from chordpath_core.model.model import ModelSource, load_model
+from chordpath_core.theory.vocabulary import VocabularySource
 from chordpath_core.threads import one_thread
-from chordpath_core.vocabulary import VocabularySource
-from chordpath_symbolic.features import note_frames
+from chordpath_symbolic.features.frames import note_frames
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.power_chords import with_power_chords
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from chordpath_core.arrays import Ints
 from chordpath_core.errors import ChordpathError
-from chordpath_core.timeline import Timeline
+from chordpath_core.theory.timeline import Timeline
 
 NOTE = np.dtype(
     [

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from chordpath_core.analysis import Analysis, Segment
-from chordpath_core.chord import Chord
-from chordpath_core.decoder import placed
-from chordpath_core.frames import Frames
-from chordpath_core.roman import numerals
+from chordpath_core.decoding.analysis import Analysis, Segment
+from chordpath_core.decoding.decoder import with_timeline
+from chordpath_core.model.frames import Frames
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.roman import numerals
 
 _FIFTH = 7
 _TRACE = 0.02  # of a segment's strongest pitch class: the tail of a note from the chord before
@@ -36,7 +36,7 @@ def with_power_chords(analysis: Analysis, frames: Frames) -> Analysis:
         [roman] = numerals([chord], [segment.key])
         segments[index] = replace(segment, chord=chord, roman=roman, runners_up=())
     # Neighbours that differed only in their guessed thirds are now one chord.
-    return placed(replace(analysis, segments=tuple(segments)), analysis.timeline)
+    return with_timeline(replace(analysis, segments=tuple(segments)), analysis.timeline)
 
 
 def _is_bare(segment: Segment, sounding: list[bool]) -> bool:

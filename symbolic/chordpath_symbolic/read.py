@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import read_bytes
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import read_bytes
+from chordpath_symbolic.midi.smf import is_midi
 from chordpath_symbolic.notes import NoteTable
-from chordpath_symbolic.smf import is_midi
 
 MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
 MUSICXML_SUFFIXES = frozenset({".xml", ".musicxml", ".mxl"})
@@ -24,10 +24,10 @@ SUFFIXES = MIDI_SUFFIXES | MUSICXML_SUFFIXES | MUSIC21_SUFFIXES
 def read_notes(source: object) -> NoteTable:
     """The notes of a MIDI file or score at a path, of a music21 Stream or of a `mido.MidiFile`."""
     if isinstance(source, str | os.PathLike):
-        with naming(source):
+        with errors_for_file(source):
             return _read_file(read_bytes(source), Path(source).suffix.lower())
     if is_stream(source):
-        from chordpath_symbolic.streams import read_stream
+        from chordpath_symbolic.music21.streams import read_stream
 
         return read_stream(source)  # type: ignore[arg-type]
     if is_midi_file(source):
@@ -58,14 +58,14 @@ def midi_file_bytes(midi_file: Any) -> bytes:
 
 def _read_file(data: bytes, suffix: str) -> NoteTable:
     if is_midi(data) or suffix in MIDI_SUFFIXES:
-        from chordpath_symbolic.midi import read_midi
+        from chordpath_symbolic.midi.reader import read_midi
 
         return read_midi(data)
     if suffix in MUSIC21_SUFFIXES:
-        from chordpath_symbolic.music21_files import parse_stream
-        from chordpath_symbolic.streams import read_stream
+        from chordpath_symbolic.music21.files import parse_stream
+        from chordpath_symbolic.music21.streams import read_stream
 
         return read_stream(parse_stream(data, suffix))
-    from chordpath_symbolic.musicxml import read_musicxml
+    from chordpath_symbolic.musicxml.reader import read_musicxml
 
     return read_musicxml(data)

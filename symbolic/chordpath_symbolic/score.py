@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from chordpath_core.errors import ChordpathError
-from chordpath_core.limits import check_bars, check_notes
-from chordpath_core.timeline import Bars
-from chordpath_symbolic.grid import bars_from_signatures, check_beats
+from chordpath_core.io.limits import check_bars, check_notes
+from chordpath_core.theory.timeline import Bars
+from chordpath_symbolic.midi.grid import bars_from_signatures, check_beats
 from chordpath_symbolic.notes import KEY_SIGNATURE, NOTE, Notes, NoteTable, check_parts, in_order
 from chordpath_symbolic.tempo import tempo_map
 

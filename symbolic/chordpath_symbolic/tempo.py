@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from chordpath_core.limits import check_duration
-from chordpath_core.timeline import Bars, Timeline
+from chordpath_core.io.limits import check_duration
+from chordpath_core.theory.timeline import Bars, Timeline
 
 DEFAULT_QUARTERS_A_MINUTE = 120.0  # of MIDI and of music21 alike
 _SLOWEST, _FASTEST = 1e-3, 6e7  # the fastest is MIDI's one microsecond a quarter

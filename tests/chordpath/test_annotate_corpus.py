@@ -6,7 +6,7 @@ import pytest
 from music21 import common
 
 import chordpath
-from chordpath_symbolic import music21_files
+from chordpath_symbolic.music21 import files as music21_files
 from chordpath_symbolic.read import MUSICXML_SUFFIXES, SUFFIXES, read_notes
 from written_music import spans
 

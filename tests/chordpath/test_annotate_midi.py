@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import chordpath
-from chordpath_symbolic import smf
-from chordpath_symbolic.midi import read_midi
+from chordpath_symbolic.midi import smf
+from chordpath_symbolic.midi.reader import read_midi
 from chordpath_symbolic.writeback.midi import CHORD_TRACK, MARKER_TRACK, unwrapped, wrapped
 from written_music import (
     cadence_events,

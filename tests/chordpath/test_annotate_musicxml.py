@@ -9,12 +9,12 @@ from lxml import etree
 
 import chordpath
 from chordpath.cli import cli
-from chordpath_core.chord import Chord
-from chordpath_core.quality import _QUALITIES
-from chordpath_symbolic.musicxml import read_parts
-from chordpath_symbolic.musicxml_file import parse_score, score_bytes
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.quality import _QUALITIES
+from chordpath_symbolic.music21.stream_times import moved_measures
+from chordpath_symbolic.musicxml.container import parse_score, score_bytes
+from chordpath_symbolic.musicxml.reader import read_parts
 from chordpath_symbolic.read import read_notes
-from chordpath_symbolic.stream_times import moved_measures
 from chordpath_symbolic.writeback.changes import chord_changes, notated_changes
 from chordpath_symbolic.writeback.numeral_words import printed
 from written_music import (

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import chordpath
 import chordpath_core.hmm
-from chordpath.exports import render
-from chordpath_core.emissions import Network
+from chordpath.labels.exports import render
+from chordpath_core.model.emissions import Network
 from small_songs import labels_in, midi_song, run, write_song
 from sounds import progression, write_wav
 
@@ -120,7 +120,7 @@ def test_write_never_replaces_the_source(tmp_path, monkeypatch):
 
 
 def test_only_what_is_needed_is_imported(tmp_path):
-    assert "numpy" not in imported_by("import chordpath.cli.analyze, chordpath.evaluation")
+    assert "numpy" not in imported_by("import chordpath.cli.analyze, chordpath.labels.evaluation")
     used = imported_by(f"chordpath.analyze({str(write_song(tmp_path / 'a.mid'))!r})")
     assert not used & {"av", "music21", "mido", "scipy", "lxml", "click", "chordpath_plugin"}
 
@@ -129,9 +129,9 @@ def test_numpy_keeps_to_one_thread_only_while_we_work(monkeypatch):
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
 
-    during, weigh = [], Network.weigh
+    during, emission_scores = [], Network.emission_scores
     monkeypatch.setattr(
-        Network, "weigh", lambda *a, **k: during.append(threads()) or weigh(*a, **k)
+        Network, "weigh", lambda *a, **k: during.append(threads()) or emission_scores(*a, **k)
     )
     with threadpool_limits(2):
         before = threads()

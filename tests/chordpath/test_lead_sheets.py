@@ -5,8 +5,8 @@ from music21 import harmony as symbols
 from music21 import roman, stream
 
 import chordpath
-from chordpath_core.chord import Chord
-from chordpath_core.quality import _QUALITIES
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.quality import _QUALITIES
 from chordpath_symbolic.writeback.harmony import harmony_content
 from chordpath_symbolic.writeback.musicxml import Score
 from chordpath_symbolic.writeback.streams import stream_symbols

@@ -8,7 +8,7 @@ import pytest
 
 import chordpath
 from chordpath import Chord
-from chordpath_core.vocabulary import identity, load_vocabulary
+from chordpath_core.theory.vocabulary import identity, load_vocabulary
 from small_songs import midi_song
 from sounds import RATE, tone
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["chordpath_symbolic"]):
-    from chordpath_core.chord import Chord
     from chordpath_core.errors import ChordpathError
-    from chordpath_symbolic.midi import read_midi
+    from chordpath_core.theory.chord import Chord
+    from chordpath_symbolic.midi.reader import read_midi
     from chordpath_symbolic.writeback import midi as writeback
     from chordpath_symbolic.writeback.changes import Change
 from written_music import cadence_events, midi, played, raw_midi, track

@@ -9,9 +9,9 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["chordpath_symbolic"]):
-    from chordpath_core.chord import Chord
     from chordpath_core.errors import ChordpathError
-    from chordpath_core.key import Key
+    from chordpath_core.theory.chord import Chord
+    from chordpath_core.theory.key import Key
     from chordpath_symbolic.writeback.changes import Change
     from chordpath_symbolic.writeback.musicxml import Score, annotate_score
     from chordpath_symbolic.writeback.xml_text import compressed

@@ -16,14 +16,17 @@ import atheris
 with atheris.instrument_imports(include=["chordpath", "chordpath_core", "chordpath_plugin"]):
     import numpy as np
 
-    from chordpath import exports, labels
-    from chordpath.evaluation import evaluate
-    from chordpath_core import decoder, model, transition_tables, transitions, vocabulary
+    from chordpath.labels import exports
+    from chordpath.labels import reading as labels
+    from chordpath.labels.evaluation import evaluate
+    from chordpath_core.decoding import decoder
     from chordpath_core.errors import ChordpathError
-    from chordpath_core.frames import Frames
-    from chordpath_core.timeline import Bars, Timeline
-    from chordpath_plugin.analyze import analyze_heard
-    from chordpath_plugin.chroma_csv import read_chroma
+    from chordpath_core.model import model, transition_tables, transitions
+    from chordpath_core.model.frames import Frames
+    from chordpath_core.theory import vocabulary
+    from chordpath_core.theory.timeline import Bars, Timeline
+    from chordpath_plugin.analyze import analyze_features
+    from chordpath_plugin.io.chroma_csv import read_chroma
 
 FRAMES = Frames(np.arange(9.0), np.random.default_rng(0).random((8, 12)), np.zeros(8, bool))
 BARS = Bars(
@@ -56,7 +59,7 @@ def use_transitions(path):
 def use_chroma(path):
     heard = read_chroma(path, "C")
     if heard.duration < 60:  # hours are allowed, but would slow the search
-        analyze_heard(heard, model=TEXTBOOK)
+        analyze_features(heard, model=TEXTBOOK)
 
 
 def chroma_seeds(_):

@@ -8,11 +8,11 @@ import pytest
 
 import chordpath
 from chordpath_core.errors import ChordpathError
-from chordpath_core.model import load_model
-from chordpath_plugin.analyze import analyze_audio, analyze_heard
-from chordpath_plugin.decode import read_blocks
-from chordpath_plugin.listen import Listener
-from chordpath_plugin.nnls import ChromaSettings
+from chordpath_core.model.model import load_model
+from chordpath_plugin.analyze import analyze_audio, analyze_features
+from chordpath_plugin.features.extractor import FeatureExtractor
+from chordpath_plugin.features.nnls import ChromaSettings
+from chordpath_plugin.io.decode import read_blocks
 from sounds import PROGRESSION, RATE, labels, progression, write_wav
 
 MUSIC = progression()
@@ -23,7 +23,7 @@ SONG = Path(__file__).parents[2] / "examples/music/song.ogg"
 def test_a_file_an_array_and_a_listener_agree(tmp_path, model):
     path = write_wav(tmp_path / "song.wav", MUSIC)
     samples = np.round(MUSIC * 32767).astype(np.int16)
-    listener = Listener(RATE)
+    listener = FeatureExtractor(RATE)
     for block in np.array_split(samples, 50):
         listener.feed(block)
     from_file = analyze_audio(path, model=model)
@@ -32,7 +32,7 @@ def test_a_file_an_array_and_a_listener_agree(tmp_path, model):
     assert from_file.tuning_hz == pytest.approx(440, abs=1)
     for other in (
         analyze_audio((samples, RATE), model=model),
-        analyze_heard(listener.finish(), model=model),
+        analyze_features(listener.finish(), model=model),
     ):
         assert labels(other) == PROGRESSION
         ends = [segment.end for segment in other.segments]

@@ -3,7 +3,7 @@
 import pytest
 
 import chordpath
-from chordpath_symbolic.musicxml import read_musicxml
+from chordpath_symbolic.musicxml.reader import read_musicxml
 from chordpath_symbolic.read import read_notes
 from written_music import attributes, backup, notes, parsed, score, spans, symbols, write_labels
 

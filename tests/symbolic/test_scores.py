@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from music21 import chord, converter, harmony, meter, note, roman, stream
 
-from chordpath_core import limits
 from chordpath_core.errors import ChordpathError
-from chordpath_symbolic.musicxml import read_musicxml
-from chordpath_symbolic.musicxml_file import score_bytes
+from chordpath_core.io import limits
+from chordpath_symbolic.musicxml.container import score_bytes
+from chordpath_symbolic.musicxml.reader import read_musicxml
 from chordpath_symbolic.read import read_notes
 from chordpath_symbolic.writeback.xml_text import compressed
 from written_music import (

@@ -9,7 +9,7 @@ from chordpath_core.hmm.decoding import FixedLagViterbi, viterbi
 from chordpath_core.hmm.emissions import Discrete, Gaussian
 from chordpath_core.hmm.inference import backward, forward, log_likelihood, posteriors
 from chordpath_core.hmm.learning import HMM, baum_welch
-from chordpath_core.hmm.moves import StayOrSwitch
+from chordpath_core.hmm.transitions import StayOrSwitch
 
 __all__ = [
     "HMM",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chordpath_core.arrays import Floats, Ints
-from chordpath_core.hmm.moves import (
+from chordpath_core.hmm.transitions import (
     Transitions,
     checked,
     checked_logs,

@@ -4,7 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chordpath_core.arrays import Floats, softmax
-from chordpath_core.hmm.moves import Moves, Transitions, checked, checked_moves, checked_scores
+from chordpath_core.hmm.transitions import (
+    Moves,
+    Transitions,
+    checked,
+    checked_moves,
+    checked_scores,
+)
 
 
 def forward(log_start: ArrayLike, log_transitions: Transitions, log_scores: ArrayLike) -> Floats:

@@ -17,7 +17,7 @@ from chordpath_core.hmm.emissions import (
     normalised,
 )
 from chordpath_core.hmm.inference import log_likelihood, sweep_backward, sweep_forward
-from chordpath_core.hmm.moves import UNDERFLOW, DenseMoves
+from chordpath_core.hmm.transitions import UNDERFLOW, DenseMoves
 
 Emissions = TypeVar("Emissions", Discrete, Gaussian)
 

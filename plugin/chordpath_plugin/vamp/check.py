@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from chordpath_core.errors import ChordpathError, naming
+from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_plugin.vamp.descriptors import ERROR_PREFIX, library_name
 from chordpath_plugin.vamp.install import built_library
 
@@ -39,7 +39,7 @@ class _Descriptor(ctypes.Structure):
 def check(folder: Path) -> None:
     """Play a C major chord to the plugin in `folder`. Raises an error that says how to mend it."""
     library, ours = folder / library_name(), built_library().read_bytes()
-    with naming(library):
+    with errors_for_file(library):
         if library.read_bytes() != ours:  # and loading a damaged one could crash us
             raise ChordpathError(f"is damaged, or from another installation of chordpath; {_MEND}")
         labels = _labels(library, _chord())

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from chordpath_core.errors import ChordpathError, naming
-from chordpath_core.files import write_whole
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import atomic_write
 from chordpath_plugin.vamp.descriptors import BUILT, LAUNCHER_SUFFIX, LIBRARY, library_name
 
 LAUNCHER = LIBRARY + LAUNCHER_SUFFIX
@@ -61,9 +61,9 @@ def install(folder: Path) -> None:
     search_path = sys.path if sys.flags.safe_path else sys.path[1:]
     launcher = _LAUNCHER_TEXT.format(python=sys.executable, search_path=search_path)
     try:
-        write_whole(folder / LAUNCHER, launcher)
+        atomic_write(folder / LAUNCHER, launcher)
         for name in _BUILT_FILES:
-            write_whole(folder / name, (built / name).read_bytes())
+            atomic_write(folder / name, (built / name).read_bytes())
     except ChordpathError as error:
         if not isinstance(error.__cause__, PermissionError):
             raise
@@ -78,6 +78,6 @@ def uninstall(folder: Path) -> bool:
     paths = [folder / name for name in (*reversed(_BUILT_FILES), LAUNCHER)]
     found = [path for path in paths if os.path.lexists(path)]
     for path in found:
-        with naming(path):
+        with errors_for_file(path):
             path.unlink()
     return bool(found)

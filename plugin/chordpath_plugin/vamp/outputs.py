@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.analysis import Analysis, Segment, Trace
-from chordpath_core.chord import Chord
-from chordpath_core.roman import in_ascii
-from chordpath_core.vocabulary import nearest
-from chordpath_plugin.heard import FROM_A, Heard
+from chordpath_core.decoding.analysis import Analysis, Segment, Trace
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.roman import in_ascii
+from chordpath_core.theory.vocabulary import nearest
+from chordpath_plugin.features.audio_features import FROM_A, AudioFeatures
 from chordpath_plugin.vamp.descriptors import POSTERIOR_ROWS
 
 _BASS_C, _MIDDLE_C = 48, 60
@@ -27,7 +27,7 @@ class Features(NamedTuple):
 NO_FEATURES = Features(())
 
 
-def features_of(analysis: Analysis, heard: Heard, *, harte: bool) -> dict[str, Features]:
+def features_of(analysis: Analysis, heard: AudioFeatures, *, harte: bool) -> dict[str, Features]:
     """By the identifiers in `descriptors.OUTPUTS`."""
     regions = _chord_regions(analysis.segments, harte)
     assert analysis.trace
@@ -108,7 +108,7 @@ def _tuning(hertz: float | None) -> Features:
     return NO_FEATURES if hertz is None else Features([0], 0, [hertz], [f"{hertz:.1f} Hz"])
 
 
-def _by_frame(trace: Trace, heard: Heard) -> dict[str, Features]:
+def _by_frame(trace: Trace, heard: AudioFeatures) -> dict[str, Features]:
     """The decoder works in steps of one frame or more; hosts want a steady rate."""
     steps = np.searchsorted(trace.step_edges[1:-1], trace.frame_edges[:-1], "right")
     log_scores = trace.path_log_scores / np.bincount(steps)

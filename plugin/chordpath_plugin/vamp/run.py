@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from chordpath_core.arrays import Floats
-from chordpath_core.chord import NO_CHORD
-from chordpath_core.decoder import decode_scores
+from chordpath_core.decoding.decoder import decode_scores
+from chordpath_core.decoding.scoring import Scores, score
 from chordpath_core.errors import ChordpathError
-from chordpath_core.scoring import Scores, score
-from chordpath_core.vocabulary import load_vocabulary
+from chordpath_core.theory.chord import NO_CHORD
+from chordpath_core.theory.vocabulary import load_vocabulary
 from chordpath_plugin.analyze import audio_model, frames_for
-from chordpath_plugin.listen import Listener
-from chordpath_plugin.nnls import ChromaSettings
-from chordpath_plugin.rhythm import in_time
+from chordpath_plugin.features.extractor import FeatureExtractor
+from chordpath_plugin.features.nnls import ChromaSettings
+from chordpath_plugin.rhythm.tracking import snap_to_beats
 from chordpath_plugin.vamp.channel import Setup
 from chordpath_plugin.vamp.descriptors import OWN_MODEL, OWN_VOCABULARY, PARAMETERS
 from chordpath_plugin.vamp.outputs import Features, features_of
@@ -40,7 +40,7 @@ class Run:
             whitening=values["whitening"],
             spectral_shape=values["s"],
         )
-        self._listener = Listener(setup.rate, settings)
+        self._listener = FeatureExtractor(setup.rate, settings)
         self._setup = setup
         self._empty = True
         self._zeros = 0  # frames of digital silence, held back in case they are the host's padding
@@ -65,7 +65,7 @@ class Run:
         heard = self._listener.finish()
         frames = frames_for(heard, self._model)
         scores = _boosted(score(frames, self._model, self._vocabulary), self._values["boostn"])
-        analysis = in_time(decode_scores(scores, frames, self._model.decoding), heard)
+        analysis = snap_to_beats(decode_scores(scores, frames, self._model.decoding), heard)
         return features_of(analysis, heard, harte=bool(round(self._values["usehartesyntax"])))
 
     def _feed_zeros(self, count: int) -> None:

@@ -7,10 +7,10 @@ from typing import AnyStr
 
 import numpy as np
 
-from chordpath_core.analysis import Analysis
-from chordpath_core.chord import NO_CHORD, Chord
-from chordpath_core.key import Key
-from chordpath_core.roman import for_reading, numerals
+from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.roman import for_reading, numerals
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 

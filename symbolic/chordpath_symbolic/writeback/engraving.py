@@ -12,12 +12,12 @@ from lxml import etree
 from lxml.builder import E
 
 from chordpath_core.arrays import Ints
-from chordpath_core.chord import Chord
 from chordpath_core.errors import ChordpathError
-from chordpath_core.key import Key
-from chordpath_core.timeline import Bars
-from chordpath_symbolic.musicxml_file import Element
-from chordpath_symbolic.musicxml_part import NOTE_TYPES
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.timeline import Bars
+from chordpath_symbolic.musicxml.container import Element
+from chordpath_symbolic.musicxml.part import NOTE_TYPES
 from chordpath_symbolic.notes import Notes, NoteTable
 from chordpath_symbolic.writeback.changes import Change
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import lru_cache
 from html import escape
 
-from chordpath_core.chord import Chord
-from chordpath_core.pitch import PitchName
-from chordpath_core.quality import degrees, suffix
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.pitch import PitchName
+from chordpath_core.theory.quality import degrees, suffix
 
 KINDS = {
     "maj": "major",

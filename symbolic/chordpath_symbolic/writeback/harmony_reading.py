@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from chordpath_core.chord import NO_CHORD, Chord
 from chordpath_core.errors import ChordpathError
-from chordpath_core.quality import degrees, with_degrees
+from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.theory.quality import degrees, with_degrees
 from chordpath_symbolic.writeback.harmony import KINDS, as_written
 
 _QUALITIES = {kind: quality for quality, kind in KINDS.items()} | {

@@ -6,13 +6,14 @@ from dataclasses import replace as replaced
 
 import numpy as np
 
-from chordpath_core.chord import Chord
 from chordpath_core.errors import ChordpathError
-from chordpath_core.roman import in_ascii
-from chordpath_symbolic import midi_writer, smf
-from chordpath_symbolic.midi import read_midi, track_names
-from chordpath_symbolic.midi_voices import voice_changes
-from chordpath_symbolic.midi_writer import Event
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.roman import in_ascii
+from chordpath_symbolic.midi import smf
+from chordpath_symbolic.midi import writer as midi_writer
+from chordpath_symbolic.midi.reader import read_midi, track_names
+from chordpath_symbolic.midi.voices import voice_changes
+from chordpath_symbolic.midi.writer import Event
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.writeback.changes import (
     Change,

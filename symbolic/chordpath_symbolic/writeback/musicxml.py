@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 
-from chordpath_symbolic.musicxml import parts_table, read_parts
-from chordpath_symbolic.musicxml_file import Element, parse_score, score_bytes
-from chordpath_symbolic.musicxml_part import Mark, Measure, Part, Spot
+from chordpath_symbolic.musicxml.container import Element, parse_score, score_bytes
+from chordpath_symbolic.musicxml.part import Mark, Measure, Part, Spot
+from chordpath_symbolic.musicxml.reader import parts_table, read_parts
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 from chordpath_symbolic.writeback import xml_text

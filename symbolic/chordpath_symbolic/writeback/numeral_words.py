@@ -6,7 +6,7 @@ Words, because music21 raises on <function> and MuseScore 3 lacks <numeral>.
 import re
 from html import escape
 
-from chordpath_symbolic.musicxml_file import Element
+from chordpath_symbolic.musicxml.container import Element
 
 _SIGNATURE = "chordpath numeral"  # an unprinted mark that tells ours from the user's words
 _STYLE = 'default-y="-90" font-size="12" font-style="normal"'  # clear of most stems

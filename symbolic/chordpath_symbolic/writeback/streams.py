@@ -12,10 +12,10 @@ from music21.musicxml.m21ToXml import MeasureExporter
 from music21.musicxml.xmlToM21 import MeasureParser
 from music21.roman import RomanNumeral
 
-from chordpath_core.chord import NO_CHORD, Chord
+from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_symbolic.music21.stream_times import Stream, moved_measures, pieces, walk
+from chordpath_symbolic.music21.streams import StreamStaff, piece_bars, read_staves
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
-from chordpath_symbolic.stream_times import Stream, moved_measures, pieces, walk
-from chordpath_symbolic.streams import StreamStaff, piece_bars, read_staves
 from chordpath_symbolic.writeback.changes import (
     Change,
     as_shown,

@@ -6,9 +6,9 @@ from copy import deepcopy
 from lxml import etree
 from lxml.builder import E
 
-from chordpath_symbolic.musicxml import read_parts, title_of
-from chordpath_symbolic.musicxml_file import Element, parse_score
-from chordpath_symbolic.musicxml_part import Measure
+from chordpath_symbolic.musicxml.container import Element, parse_score
+from chordpath_symbolic.musicxml.part import Measure
+from chordpath_symbolic.musicxml.reader import read_parts, title_of
 
 _BOOK_TITLES = ("work", "movement-number", "movement-title")
 

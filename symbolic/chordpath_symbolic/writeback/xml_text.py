@@ -6,10 +6,10 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from copy import copy
 
-from chordpath_core.archive import read_member
 from chordpath_core.errors import ChordpathError
-from chordpath_symbolic import musicxml_file
-from chordpath_symbolic.musicxml_file import Element
+from chordpath_core.io.archive import read_member
+from chordpath_symbolic.musicxml import container as musicxml_file
+from chordpath_symbolic.musicxml.container import Element
 from chordpath_symbolic.writeback.changes import spliced
 
 _TAGS = ("note", "forward", "backup", "attributes", "harmony", "direction", "measure")

@@ -1,0 +1,1 @@
+"""Timed labels: reading, writing and scoring them."""

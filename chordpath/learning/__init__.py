@@ -1,1 +1,0 @@
-"""Training a network: shared by `chordpath train --adapt` and the recipes in training/."""

@@ -1,0 +1,80 @@
+"""The one result that every input yields."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from chordpath_core.arrays import Floats, Ints
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.timeline import Timeline
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """One chord in one key. Times are seconds; the fields that may be None are not always known."""
+
+    start: float
+    end: float
+    chord: Chord
+    key: Key | None = None
+    roman: str | None = None
+    confidence: float = 1.0
+    bar: int | None = None
+    beat: float | None = None
+    start_quarters: float | None = None
+    end_quarters: float | None = None
+    runners_up: tuple[tuple[Chord, float], ...] = ()  # other readings and their probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """What the decoder saw and weighed, for pictures and plugin outputs.
+
+    A step is a frame, or a run of frames inside which the chord will not change.
+    """
+
+    frame_edges: Floats  # (frames + 1,) seconds
+    chroma: Floats  # (frames, 12) from C
+    chords: tuple[Chord, ...]  # the HMM's states
+    step_edges: Floats  # (steps + 1,) seconds
+    posteriors: Floats  # (steps, chords)
+    path: Ints  # (steps,) the decoded states
+    change: Floats  # (frames,) the probability that a new chord starts with the frame
+    path_log_scores: Floats  # (steps,) each step's log score for its decoded state
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Gap-free segments from time 0, and what else is known of the piece."""
+
+    segments: tuple[Segment, ...]
+    timeline: Timeline | None = field(default=None, repr=False)
+    tuning_hz: float | None = None
+    title: str = ""
+    source: Path | None = None  # the file analysed, which no output may replace
+    trace: Trace | None = field(default=None, repr=False)
+
+    @property
+    def duration(self) -> float:
+        """Seconds."""
+        return self.segments[-1].end if self.segments else 0.0
+
+    @property
+    def key(self) -> Key | None:
+        """The key that lasts longest."""
+        milliseconds: Counter[Key] = Counter()
+        for segment in self.segments:
+            if segment.key:
+                milliseconds[segment.key] += round(1000 * (segment.end - segment.start))
+        return milliseconds.most_common(1)[0][0] if milliseconds else None
+
+    @property
+    def tempo_bpm(self) -> float | None:
+        """Beats a minute, or None where there is no steady beat."""
+        return self.timeline.tempo_bpm if self.timeline else None
+
+    @property
+    def metre(self) -> tuple[int, int] | None:
+        """The commonest time signature, or None where there are no bars."""
+        return self.timeline.metre if self.timeline else None

@@ -1,0 +1,1 @@
+"""Files, archives and text tables, within the limits."""

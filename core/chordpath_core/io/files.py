@@ -1,0 +1,72 @@
+"""Reading a file within the size limit, and writing one whole or not at all."""
+
+import math
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.limits import MAX_BYTES, check_size
+
+PathName = str | os.PathLike[str]
+
+
+def read_bytes(path: PathName) -> bytes:
+    """The contents of a file that is neither empty nor past the size limit."""
+    with errors_for_file(path), Path(path).open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        check_size(size)
+        data = file.read(size or MAX_BYTES + 1)  # a pipe has no size until it is read
+        check_size(len(data))
+        if not data:
+            raise ChordpathError("the file is empty")
+        return data
+
+
+def decoded(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252."""
+    import charset_normalizer
+
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
+    )
+    # Chord names are too short for a guess by language, which can turn a flat sign to letters.
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    if text is None or "\0" in str(text):
+        raise ChordpathError("is not a text file")
+    return str(text)
+
+
+def atomic_write(
+    path: PathName, data: bytes | str | Iterable[bytes], *, inputs: Iterable[PathName] = ()
+) -> None:
+    """Replace `path` in one step, so that a failure leaves what was there. Text is UTF-8.
+
+    Refuses to write over any of `inputs`, under whatever name.
+    """
+    # File names that are not valid Unicode come to us as lone surrogates.
+    data = data.encode(errors="replace") if isinstance(data, str) else data
+    chunks = [data] if isinstance(data, bytes) else data
+    with errors_for_file(path):
+        target = Path(path)
+        if target.exists():
+            if any(Path(source).exists() and target.samefile(source) for source in inputs):
+                raise ChordpathError("is an input; choose another name for the output")
+            if not target.is_file():  # a device or pipe is written to, never replaced
+                _write(target, chunks)
+                return
+        target = target.resolve()  # write through a symbolic link
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".chordpath-{os.urandom(6).hex()}.part")
+        try:
+            _write(draft, chunks)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)  # a private file stays private
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)

@@ -1,0 +1,1 @@
+"""Models as data: their input frames, emissions, transitions and file."""

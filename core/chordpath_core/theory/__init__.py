@@ -1,0 +1,1 @@
+"""Pitches, chords, keys, numerals and bars, as values."""

@@ -1,0 +1,166 @@
+"""Samples in, chroma and onsets out: the one stream behind files, arrays and Vamp hosts."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chordpath_core.arrays import Floats, running_mean
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
+from chordpath_core.io.limits import check_duration
+from chordpath_plugin.features import nnls, spectrum
+from chordpath_plugin.features.audio_features import AudioFeatures, silent_frames
+from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
+from chordpath_plugin.features.onsets import OnsetStream
+from chordpath_plugin.features.registers import CHANNELS, by_register, levelled
+from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
+from chordpath_plugin.features.stft_chroma import octave_profile, stft_chroma
+from chordpath_plugin.io.decode import read_blocks
+from chordpath_plugin.io.prefetch import prefetched
+from chordpath_plugin.io.samples import MonoStream, by_channel
+
+_BLOCK_SECONDS = 6  # worked on at once: few enough that their spectra stay in the cache
+_BLOCKS_AT_ONCE = 4  # likewise for the much smaller log spectra
+_USUAL_LEVEL = 0.1  # of the loudest frame of a recording that peaks near full scale
+_LOCAL_TUNING_REACH = round(10 / FRAME_SECONDS)  # long enough that vibrato and slides cancel
+_KNEE = 0.03  # of a frame's level: about where the textbook's log(1 + 0.1 x) bends at a usual gain
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    """What is kept of a block of frames until the tuning is known."""
+
+    log_spectra: Floats  # (frames, LOG_BINS)
+    profiles: Floats  # (frames, 60), for plain chroma
+    levels: Floats  # (frames,)
+
+    @classmethod
+    def of(cls, frames: Floats, settings: ChromaSettings) -> "Spectra":
+        """From (frames, WINDOW) samples at RATE."""
+        magnitudes = spectrum.magnitudes(frames)
+        levels = spectrum.levels(magnitudes)
+        knees = np.where(levels > 0, _KNEE * levels, np.inf)
+        return cls(
+            spectrum.log_spectrum(magnitudes, settings.roll_on),
+            octave_profile(magnitudes, RATE / WINDOW, knees),
+            levels,
+        )
+
+
+class FeatureExtractor:
+    """Hears a recording block by block. Neither the blocks' sizes nor the gain matters."""
+
+    def __init__(self, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS) -> None:
+        self._settings = settings
+        self._mono = MonoStream(rate)
+        self._seconds = 0.0
+        self._waiting: list[np.ndarray] = []  # blocks too small to be worth working on alone
+        self._waiting_samples = 0
+        self._framer = Framer(WINDOW, HOP)
+        self._onset_stream = OnsetStream()
+        self._spectra: list[Spectra] = []
+        self._onsets: list[Floats] = []
+
+    def feed(self, samples: ArrayLike) -> None:
+        """Take the next (channels, samples) or (samples,), as integers or floats."""
+        block = np.atleast_2d(samples)
+        if not block.size:
+            return
+        self._seconds += block.shape[1] / self._mono.rate
+        check_duration(self._seconds)
+        step = round(_BLOCK_SECONDS * self._mono.rate)
+        for start in range(0, block.shape[1], step):
+            self._waiting.append(self._mono.feed(block[:, start : start + step]))
+            self._waiting_samples += len(self._waiting[-1])
+            if self._waiting_samples >= _BLOCK_SECONDS * RATE / 2:
+                self._work()
+
+    def change_rate(self, rate: float) -> None:
+        """Say that the samples from here on come at this rate, as in files joined end to end."""
+        if rate != self._mono.rate:
+            self._waiting.append(self._mono.finish())
+            self._mono = MonoStream(rate)
+
+    def finish(self) -> AudioFeatures:
+        """End the recording. A listener hears only one."""
+        if not self._seconds:
+            raise ChordpathError("holds no audio")
+        self._waiting.append(self._mono.finish())
+        self._work()
+        self._spectra.append(Spectra.of(self._framer.finish(), self._settings))
+        blocks, self._spectra = self._spectra, []
+        return _heard(blocks, np.concatenate(self._onsets), self._seconds, self._settings)
+
+    def _work(self) -> None:
+        mono = np.concatenate(self._waiting)
+        self._waiting, self._waiting_samples = [], 0
+        self._spectra.append(Spectra.of(self._framer.feed(mono), self._settings))
+        self._onsets.append(self._onset_stream.feed(mono))
+
+
+def features_of_samples(
+    samples: ArrayLike, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS
+) -> AudioFeatures:
+    """Hear a whole recording in an array, with its channels along either axis."""
+    listener = FeatureExtractor(rate, settings)
+    listener.feed(by_channel(samples))
+    return listener.finish()
+
+
+def features_of_file(path: PathName, settings: ChromaSettings = DEFAULT_SETTINGS) -> AudioFeatures:
+    """Hear an audio or video file, decoding it on a second thread."""
+    with errors_for_file(path), closing(prefetched(read_blocks(path))) as blocks:
+        samples, rate = next(blocks)
+        listener = FeatureExtractor(rate, settings)
+        listener.feed(samples)
+        for samples, rate in blocks:
+            listener.change_rate(rate)
+            listener.feed(samples)
+        return listener.finish()
+
+
+def _heard(
+    blocks: list[Spectra], onsets: Floats, seconds: float, settings: ChromaSettings
+) -> AudioFeatures:
+    levels = np.concatenate([block.levels for block in blocks])
+    phasors = np.concatenate([spectrum.tuning_phasors(block.log_spectra) for block in blocks])
+    sharp = spectrum.semitones_sharp(phasors.sum())
+    tunings = _local_tunings(phasors) if settings.local_tuning else np.full(len(levels), sharp)
+    # Without full whitening the chroma would follow the gain.
+    gain = _USUAL_LEVEL / levels.max() if levels.any() else 1
+    bass, treble, plain = np.zeros((3, len(levels), 12), np.float32)
+    registers = np.zeros((len(levels), 12, CHANNELS), np.float32)
+    rows = slice(0, 0)
+    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        group = blocks[first : first + _BLOCKS_AT_ONCE]
+        log_spectra = np.concatenate([block.log_spectra for block in group])
+        profiles = np.concatenate([block.profiles for block in group])
+        rows = slice(rows.stop, rows.stop + len(profiles))
+        tuned = spectrum.retuned(log_spectra * gain, tunings[rows])
+        bass[rows], treble[rows], registers[rows] = pitch_classes(tuned, settings)
+        plain[rows] = stft_chroma(profiles, tunings[rows])
+    tuning_hz = float(spectrum.pitch_hz(69 + sharp)) if levels.any() else None
+    times = np.arange(len(levels)) * FRAME_SECONDS
+    heard = AudioFeatures(
+        times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, onsets
+    )
+    usual_scale = settings.use_nnls and settings.whitening == 1  # the one that a network knows
+    return replace(heard, registers=levelled(registers)) if usual_scale else heard
+
+
+def pitch_classes(tuned: Floats, settings: ChromaSettings) -> tuple[Floats, Floats, Floats]:
+    """Bass chroma, treble chroma and registers, of (frames, LOG_BINS) tuned spectra."""
+    peaks = nnls.whitened(tuned, settings.whitening)
+    shape = settings.spectral_shape
+    notes = nnls.transcribed(peaks, shape) if settings.use_nnls else nnls.semitones(peaks)
+    return *nnls.nnls_chroma(notes), by_register(tuned, peaks, notes)
+
+
+def _local_tunings(phasors: spectrum.Phasors) -> Floats:
+    """Each frame's tuning, within half a semitone of the whole recording's."""
+    whole = phasors.sum()
+    relative = phasors * np.exp(-1j * np.angle(whole))
+    real, imaginary = running_mean(np.c_[relative.real, relative.imag], _LOCAL_TUNING_REACH).T
+    return spectrum.semitones_sharp(whole) + spectrum.semitones_sharp(real + 1j * imaginary)

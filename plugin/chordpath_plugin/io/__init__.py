@@ -1,0 +1,1 @@
+"""Samples and chroma tables, from files and arrays."""

@@ -1,0 +1,131 @@
+"""Chroma in a table, as Sonic Annotator, Sonic Visualiser or a script saves it."""
+
+import re
+from itertools import takewhile
+from typing import Literal
+
+import numpy as np
+
+from chordpath_core.arrays import Floats
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
+from chordpath_core.io.tables import Row, number, read_rows
+from chordpath_core.theory.pitch import ascii_accidentals
+from chordpath_plugin.features.audio_features import FROM_A, AudioFeatures, features_of_chroma
+
+SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
+ChromaStart = Literal["A", "C"]
+
+_WIDTHS = (13, 25)  # a time, and 12 or 24 values
+_NOTE_NAME = re.compile(r"(?<![A-Za-z])([A-Ga-g])([#bB]?)(?![A-Za-z])")
+_TIME_TITLE = re.compile(r"time|sec", re.IGNORECASE)
+_NATURALS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
+_MOST_SECONDS_A_ROW = 10  # rows further apart are counted in milliseconds or samples
+
+
+def read_chroma(path: PathName, chroma_from: ChromaStart | None = None) -> AudioFeatures:
+    """Read rows of a time in seconds and 24 or 12 values.
+
+    Note names in a header say which value is which. Without them, `chroma_from` does; 24 values
+    then run from A by default, and 12 have no default.
+    """
+    if chroma_from not in (None, "A", "C"):
+        raise ChordpathError(f"chroma can start at A or C, not at {chroma_from!r}")
+    with errors_for_file(path):
+        rows = _named_columns(read_rows(path))
+        first = next((index for index, row in enumerate(rows) if _is_data(row)), None)
+        if first is None:
+            raise ChordpathError("is not chroma: no row has a time and then 12 or 24 numbers")
+        table = _table(rows[first:])
+        times, values = table[:, 0], table[:, 1:]
+        _check_times(times, rows[first:], rows[:first])
+        count = values.shape[1]
+        named = next(filter(None, (_named_classes(row, count) for row in rows[:first])), None)
+        classes = named or _assumed_classes(count, chroma_from)
+        halves = values.reshape(len(values), -1, 12)
+        order = np.argsort(np.reshape(classes, (1, -1, 12)))
+        from_c = np.take_along_axis(halves, order, axis=2)
+        expected = np.roll(from_c, -FROM_A, axis=2) if count == 24 else from_c
+        return features_of_chroma(times, expected.reshape(values.shape))
+
+
+def _named_columns(rows: list[Row]) -> list[Row]:
+    """Under a header that titles the time and the notes, just those columns, the time first."""
+    for index, header in enumerate(takewhile(lambda row: not _is_data(row), rows)):
+        times = [n for n, cell in enumerate(header.cells) if _TIME_TITLE.search(cell)][:1]
+        notes = [n for n, cell in enumerate(header.cells) if _pitch_class(cell) is not None]
+        columns, table = times + notes, rows[index:]
+        regular = all(len(row.cells) == len(header.cells) for row in table)
+        if times and len(columns) in _WIDTHS and regular:
+            return [Row(row.line, [row.cells[n] for n in columns]) for row in table]
+    return rows
+
+
+def _data_cells(row: Row) -> list[str]:
+    """Sonic Annotator starts the first row for each recording with its file name."""
+    return row.cells[1:] if len(row.cells) - 1 in _WIDTHS else row.cells
+
+
+def _is_data(row: Row) -> bool:
+    values = [value for value in map(number, _data_cells(row)) if value is not None]
+    # A program that does not name its columns may number them.
+    numbered = values in (list(range(len(values))), list(range(1, len(values) + 1)))
+    return len(values) >= 12 and not numbered
+
+
+def _table(rows: list[Row]) -> Floats:
+    width = len(_data_cells(rows[0]))
+    if width + 1 in _WIDTHS:
+        raise rows[0].error(f"has {width} values and no time; export it with a timestamp column")
+    if width not in _WIDTHS:
+        raise rows[0].error(f"has {width} cells; chroma needs a time and then 12 or 24 values")
+    table = np.empty((len(rows), width))
+    for index, row in enumerate(rows):
+        cells = _data_cells(row)
+        if len(cells) != width:
+            raise row.error(f"has {len(row.cells)} cells where the first row has {width}")
+        numbers = list(map(number, cells))
+        if None in numbers:
+            raise row.error(f"{cells[numbers.index(None)][:40]!r} is not a number")
+        table[index] = numbers
+    negative = np.flatnonzero((table < 0).any(axis=1))
+    if len(negative):
+        raise rows[negative[0]].error("has a negative number, which no time or chroma value can be")
+    return table
+
+
+def _check_times(times: Floats, rows: list[Row], headers: list[Row]) -> None:
+    steps = np.diff(times)
+    if (steps <= 0).any():
+        raise rows[int((steps <= 0).argmax()) + 1].error(
+            "the time does not rise; a table must hold one recording, in order"
+        )
+    whole = len(steps) and all(_data_cells(row)[0].isdigit() for row in rows)
+    titled = any(_TIME_TITLE.search(cell) for row in headers for cell in row.cells)
+    if whole and (not titled or steps.min() > _MOST_SECONDS_A_ROW):
+        raise ChordpathError(
+            "its times look like counts of frames, samples or milliseconds; save them as seconds"
+        )
+
+
+def _named_classes(header: Row, count: int) -> list[int] | None:
+    """The pitch class of each value, if the row ends in note names that cover the octave."""
+    classes = [c for c in map(_pitch_class, header.cells[-count:]) if c is not None]
+    complete = all(len(set(classes[start : start + 12])) == 12 for start in range(0, count, 12))
+    return classes if complete else None
+
+
+def _pitch_class(title: str) -> int | None:
+    name = _NOTE_NAME.search(ascii_accidentals(title))
+    if not name:
+        return None
+    return (_NATURALS[name[1].upper()] + {"#": 1, "b": -1, "": 0}[name[2].lower()]) % 12
+
+
+def _assumed_classes(count: int, chroma_from: ChromaStart | None) -> list[int]:
+    if count == 12 and chroma_from is None:
+        raise ChordpathError(
+            "12 chroma values start at A in some programs and at C in others; "
+            "add a header of note names, or give --chroma-from"
+        )
+    return [(_NATURALS[chroma_from or "A"] + index) % 12 for index in range(count)]

@@ -1,0 +1,1 @@
+"""Beats, tempo, metre and downbeats in a recording."""

@@ -1,0 +1,78 @@
+"""How fast the beat goes through a recording, and whether there is one."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from chordpath_core import hmm
+from chordpath_core.arrays import Floats
+from chordpath_plugin.features.onsets import ONSET_RATE
+
+_TEMPOS = np.geomspace(52, 208, 120)  # beats a minute, about 1% apart
+_PERIODS = 60 * ONSET_RATE / _TEMPOS
+_WINDOW = 512  # onset frames, 12 s: several bars at any tempo
+_HOP = 128
+_LAGS = _WINDOW // 2
+_WINDOWS_AT_ONCE = 256  # bounds the memory
+# A beat repeats at its own length, and at those of its halves, its pairs and its bars.
+_MULTIPLES = {0.5: 0.8, 1: 1.0, 2: 1.0, 3: 0.5, 4: 1.0}
+# Of a tempo, its half and its double, listeners tap the one nearest to a comfortable speed.
+_USUAL_BPM = 115
+_SPREAD_OCTAVES = 0.9
+_DRIFT_COST = 0.01  # for each squared step between candidates from one window to the next
+_JUMP_COST = 2.0  # a new tempo must be clearly better for some 20 s
+
+# Clarity is the typical autocorrelation at the beat's multiples. Noise gives 0.05, piano played
+# freely up to 0.25, and bands from 0.2 to 0.8. Between the two limits the tempo has to hold still.
+_CLEAR, _FAINT = 0.3, 0.14
+_STILL = 0.015  # the typical relative distance from the median tempo
+_RIPPLE = 0.02 * _WINDOW  # a window with less energy than this holds no onsets, however regular
+_SHORTEST_SECONDS = 3  # less than this shows no repetition worth the name
+
+
+def beat_periods(envelope: Floats) -> Floats | None:
+    """The length of a beat at each onset frame, in onset frames; None without a steady beat."""
+    if len(envelope) < _SHORTEST_SECONDS * ONSET_RATE or not envelope.any():
+        return None
+    padded = np.pad(envelope - envelope.mean(), _WINDOW // 2).astype(np.float32)
+    windows = sliding_window_view(padded, _WINDOW)[::_HOP]
+    groups = np.split(windows, range(_WINDOWS_AT_ONCE, len(windows), _WINDOWS_AT_ONCE))
+    salience = np.concatenate([_autocorrelations(group) @ _comb() for group in groups])
+
+    usual = np.exp(-0.5 * (np.log2(_TEMPOS / _USUAL_BPM) / _SPREAD_OCTAVES) ** 2)
+    index = np.arange(len(_TEMPOS))
+    moves = -np.minimum(_DRIFT_COST * (index[:, None] - index) ** 2, _JUMP_COST)
+    path, _ = hmm.viterbi(np.zeros(len(_TEMPOS)), moves, salience * usual)
+
+    sounding = np.add.reduceat(np.append(envelope, 0), np.arange(len(path)) * _HOP) > 0
+    clarity = _middle(salience[np.arange(len(path)), path][sounding])
+    periods = _PERIODS[path]
+    wavering = _middle(np.abs(np.log(periods[sounding] / _middle(periods[sounding]))))
+    if clarity < (_FAINT if wavering < _STILL else _CLEAR):
+        return None
+    return np.interp(np.arange(len(envelope)) / _HOP, np.arange(len(path)), periods)
+
+
+def _middle(values: Floats) -> float:
+    """A median that is one of the values. numpy's own would take 10 ms to import numpy.ma."""
+    return float(np.sort(values)[len(values) // 2])
+
+
+def _autocorrelations(windows: Floats) -> Floats:
+    """(windows, _LAGS), 1 at lag 0 and wherever the window repeats exactly."""
+    spectra = np.fft.rfft(windows - windows.mean(axis=1, keepdims=True), 2 * _WINDOW)
+    sums = np.fft.irfft(spectra.real**2 + spectra.imag**2)[:, :_LAGS]
+    overlaps = 1 - np.arange(_LAGS) / _WINDOW
+    return sums / (sums[:, :1] + _RIPPLE) / overlaps
+
+
+@cache
+def _comb() -> Floats:
+    """(_LAGS, tempos): the weighted mean over each tempo's multiples."""
+    lags = np.arange(_LAGS)[:, None]
+    teeth = [
+        weight * np.maximum(1 - np.abs(lags - multiple * _PERIODS), 0)
+        for multiple, weight in _MULTIPLES.items()
+    ]
+    return np.sum(teeth, axis=0) / sum(_MULTIPLES.values())  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""From a table of notes to the frames that a model scores."""

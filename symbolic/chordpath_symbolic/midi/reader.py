@@ -1,0 +1,119 @@
+"""Reading a MIDI file into the note table."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from chordpath_core.arrays import Bools, Ints
+from chordpath_core.io.limits import check_notes
+from chordpath_symbolic.midi import grid, smf
+from chordpath_symbolic.midi.keys import Curve, read_strikes
+from chordpath_symbolic.midi.voices import voice_changes
+from chordpath_symbolic.notes import NOTE, NoteTable, check_parts, in_order
+from chordpath_symbolic.tempo import tempo_map
+
+_SHORTEST_UNIT_POWER = 6  # a time signature counts nothing shorter than sixty-fourth notes
+_DRUM_NAME = re.compile(
+    r"(?<!steel)(?<!steel )drums?(?![a-z])|(?<![a-z])(per(c|cus|cussion)?(?![a-z]| ?org)"
+    r"|hi.?hat|snare|shaker|tambourine|cymbal|conga|bongo)",
+    re.IGNORECASE,
+)
+
+
+def read_midi(data: bytes) -> NoteTable:
+    """The notes of a Standard MIDI File, or of one in a RIFF wrapper."""
+    layout = smf.read_layout(data)
+    events = smf.read_events(data, layout)
+    check_notes(int(np.count_nonzero((events.kinds == smf.NOTE_ON) & (events.second > 0))))
+    division = layout.ticks_per_quarter
+    strikes = read_strikes(events, division)
+
+    voices = voice_changes(events)
+    channels = events.channels[strikes.events]
+    voice_rows = Curve(voices[:, 0], voices[:, 1], np.arange(len(voices)))
+    programs, unpitched, semitones = voices[voice_rows.at(channels, strikes.onsets, 0), 2:].T
+    names = track_names(events)
+    unpitched |= _named_as_drums(names, events.tracks[strikes.events], channels, unpitched == 0)
+    pitches = events.first[strikes.events] + semitones
+    pitched = (unpitched == 0) & (pitches >= 0) & (pitches < 128)
+    kept = np.flatnonzero(pitched & (strikes.releases > strikes.onsets))
+    sources, parts = np.unique(
+        16 * events.tracks[strikes.events[kept]] + channels[kept] % 16, return_inverse=True
+    )
+    check_parts(len(sources))
+
+    notes = np.empty(len(kept), NOTE)
+    notes["onset"] = strikes.onsets[kept] / division
+    notes["offset"] = np.maximum(strikes.offsets, strikes.onsets + 1)[kept] / division
+    notes["release"] = strikes.releases[kept] / division
+    notes["pitch"] = pitches[kept]
+    notes["loudness"] = strikes.loudness[kept]
+    notes["part"] = parts
+    notes["program"] = programs[kept]
+    notes["fifths"] = np.nan
+
+    # A track may close long after the music, so its end counts only in a silent file.
+    last_tick = strikes.releases.max(initial=0) or events.track_ends.max(initial=0) or division
+    end = float(last_tick / division)
+    timeline = tempo_map(_tempos(events, layout), end)
+    if not layout.ticks_per_second:
+        onsets = strikes.onsets / division
+        bars = grid.find_bars(_signatures(events, division), onsets, unpitched != 0, end)
+        timeline = replace(timeline, bars=bars)
+    return NoteTable(
+        in_order(notes),
+        timeline,
+        end,
+        part_names=tuple(names.get(track, "") for track in (sources // 16).tolist()),
+        title=_title(names, layout, sources // 16),
+    )
+
+
+def _named_as_drums(names: dict[int, str], tracks: Ints, channels: Ints, pitched: Bools) -> Bools:
+    """Notes of a second drum track, which often has only its name to mark it.
+
+    The first track's name may be the song's title, and a track of several channels is a band.
+    """
+    drums = np.zeros(len(tracks), bool)
+    for track in {track for track, name in names.items() if track and _DRUM_NAME.search(name)}:
+        own = tracks == track
+        if own.any() and np.ptp(channels[own]) == 0:
+            drums |= own
+    return drums & (pitched & ~drums).any()
+
+
+def _tempos(events: smf.Events, layout: smf.Layout) -> list[tuple[float, float]]:
+    if layout.ticks_per_second:
+        return []
+    return [
+        (message.tick / layout.division, 60e6 / microseconds)
+        for message in events.messages
+        if message.kind == smf.TEMPO and (microseconds := int.from_bytes(message.data[:3], "big"))
+    ]
+
+
+def _signatures(events: smf.Events, division: float) -> list[grid.Signature]:
+    return [
+        (tick / division, data[0], 2 ** data[1])
+        for tick, _, kind, data in events.messages
+        if kind == smf.TIME_SIGNATURE
+        and len(data) >= 2
+        and data[0]
+        and data[1] <= _SHORTEST_UNIT_POWER
+    ]
+
+
+def track_names(events: smf.Events) -> dict[int, str]:
+    """Each track's first name. MIDI states no encoding, and these are only for show."""
+    return {
+        message.track: message.data.decode(errors="replace").strip("\0 \t\r\n")
+        for message in reversed(events.messages)
+        if message.kind == smf.TRACK_NAME
+    }
+
+
+def _title(names: dict[int, str], layout: smf.Layout, sounding_tracks: Ints) -> str:
+    """The first track's name, unless that track is one instrument among several."""
+    title = "" if len(layout.tracks) > 1 and 0 in sounding_tracks else names.get(0, "")
+    return "" if "\ufffd" in title else title

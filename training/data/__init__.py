@@ -1,0 +1,1 @@
+"""The labelled pieces, and the examples that are drawn from them."""
