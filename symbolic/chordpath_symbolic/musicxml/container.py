@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from lxml import etree
 
@@ -59,8 +59,9 @@ def score_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
         and not name.startswith(("META-INF", "__MACOSX"))
     ]
     if CONTAINER in members:
-        container = _parse(read_member(archive, members[CONTAINER]))
-        names[:0] = [file.get("full-path", "") for file in container.iter("{*}rootfile")]
+        listing = read_member(archive, members[CONTAINER])
+        with suppress(ChordpathError):  # some programs leave a title's ' or & unescaped there
+            names[:0] = [file.get("full-path", "") for file in _parse(listing).iter("{*}rootfile")]
     for name in names:
         if name in members:
             return members[name]
