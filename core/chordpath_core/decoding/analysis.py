@@ -4,9 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from chordpath_core.arrays import Floats, Ints
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
+from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.timeline import Timeline
 
 
@@ -45,8 +48,11 @@ class Trace:
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
-    """Gap-free segments from time 0, and what else is known of the piece."""
+class Transcription:
+    """Gap-free segments from time 0, and what else is known of the piece.
+
+    This is plain data. The public `chordpath.Analysis` adds the ways to write and show it.
+    """
 
     segments: tuple[Segment, ...]
     timeline: Timeline | None = field(default=None, repr=False)
@@ -59,6 +65,16 @@ class Analysis:
     def duration(self) -> float:
         """Seconds."""
         return self.segments[-1].end if self.segments else 0.0
+
+    @property
+    def chords(self) -> Spans[Chord]:
+        """In seconds, one span for each segment."""
+        return Spans(self._edges(), [segment.chord for segment in self.segments])
+
+    @property
+    def keys(self) -> Spans[Key]:
+        """In seconds, one span for each stretch in one key."""
+        return Spans(self._edges(), [segment.key for segment in self.segments]).merged()
 
     @property
     def key(self) -> Key | None:
@@ -78,3 +94,9 @@ class Analysis:
     def metre(self) -> tuple[int, int] | None:
         """The commonest time signature, or None where there are no bars."""
         return self.timeline.metre if self.timeline else None
+
+    def _edges(self) -> Floats:
+        return np.array([*(segment.start for segment in self.segments), self.duration], dtype=float)
+
+
+Analysis = Transcription  # until every importer uses the new name

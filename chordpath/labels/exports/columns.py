@@ -1,0 +1,19 @@
+"""Tables for a terminal: the one formatter behind every command.
+
+Not rich, which measured FIGURES
+"""
+
+from collections.abc import Container, Iterable, Sequence
+
+
+def aligned(rows: Iterable[Sequence[str]], *, left: Container[int] = ()) -> list[str]:
+    """One line for each row, with cells set to the right but for the columns numbered in `left`.
+
+    >>> aligned([["chord", "bars"], ["Am", "12"]], left=[0])
+    ['chord  bars', 'Am       12']
+    """
+    columns = []
+    for index, cells in enumerate(zip(*rows, strict=True)):
+        width, pad = max(map(len, cells)), str.ljust if index in left else str.rjust
+        columns.append([pad(cell, width) for cell in cells])
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
