@@ -2,13 +2,14 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.limits import MAX_BYTES, check_size
 
 PathName = str | os.PathLike[str]
+Contents = bytes | str | Iterable[bytes]
 
 
 def read_bytes(path: PathName) -> bytes:
@@ -38,33 +39,43 @@ def decoded(data: bytes) -> str:
 
 
 def atomic_write(
-    path: PathName, data: bytes | str | Iterable[bytes], *, inputs: Iterable[PathName] = ()
+    path: PathName,
+    data: Contents,
+    *,
+    inputs: Iterable[PathName] = (),
+    approve: Callable[[Path], None] = lambda draft: None,
 ) -> None:
     """Replace `path` in one step, so that a failure leaves what was there. Text is UTF-8.
 
-    Refuses to write over any of `inputs`, under whatever name.
+    `approve` sees the finished draft before it takes the place of `path`, and may raise.
     """
     # File names that are not valid Unicode come to us as lone surrogates.
     data = data.encode(errors="replace") if isinstance(data, str) else data
     chunks = [data] if isinstance(data, bytes) else data
     with errors_for_file(path):
-        target = Path(path)
-        if target.exists():
-            if any(Path(source).exists() and target.samefile(source) for source in inputs):
-                raise ChordpathError("is an input; choose another name for the output")
-            if not target.is_file():  # a device or pipe is written to, never replaced
-                _write(target, chunks)
-                return
-        target = target.resolve()  # write through a symbolic link
+        target = real_path(path)
+        if target.exists() and any(Path(i).exists() and target.samefile(i) for i in inputs):
+            raise ChordpathError("is an input; choose another name for the output")
+        if target.exists() and not target.is_file():  # a device or pipe is never replaced
+            _write(target, chunks)
+            return
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".chordpath-{os.urandom(6).hex()}.part")
         try:
             _write(draft, chunks)
+            approve(draft)
             if target.exists():
                 draft.chmod(target.stat().st_mode)  # a private file stays private
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def real_path(path: PathName) -> Path:
+    """The file that a write to `path` reaches: through links, and past `missing/..`."""
+    path = Path(path)
+    is_device = path.exists() and not path.is_file()  # /dev/stdout links to no real name
+    return path if is_device else Path(os.path.realpath(path))
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:
