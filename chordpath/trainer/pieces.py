@@ -12,7 +12,6 @@ from chordpath.api import holds_notes
 from chordpath.batch.inputs import Input
 from chordpath.labels.exports import EXTENSIONS
 from chordpath.labels.reading import Labels, Value, in_seconds, read_chords, read_keys
-from chordpath.trainer.examples import Value as Labelled
 from chordpath_core.arrays import Floats
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import ChordpathError, errors_for_file
@@ -21,6 +20,7 @@ from chordpath_core.model.model import Model, Shipped
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.spans import Spans
+from chordpath_core.theory.spans import Value as Labelled
 from chordpath_core.theory.timeline import Timeline
 from chordpath_symbolic.analyze import analyze_notes
 from chordpath_symbolic.features.frames import note_frames

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.decoding.decoder import decode
+from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.model.frames import Frames
@@ -33,14 +34,15 @@ def analyze_audio(
     vocabulary: VocabularySource | None = None,
     settings: ChromaSettings = DEFAULT_SETTINGS,
     chroma_from: ChromaStart | None = None,
+    hints: Hints = NO_HINTS,
 ) -> Analysis:
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
     heard = extract_features(source, settings=settings, chroma_from=chroma_from)
     if isinstance(source, tuple):
-        return analyze_features(heard, model=loaded, vocabulary=vocabulary)
+        return analyze_features(heard, model=loaded, vocabulary=vocabulary, hints=hints)
     with errors_for_file(source):
-        analysis = analyze_features(heard, model=loaded, vocabulary=vocabulary)
+        analysis = analyze_features(heard, model=loaded, vocabulary=vocabulary, hints=hints)
     return replace(analysis, title=Path(source).stem, source=Path(source))
 
 
@@ -60,11 +62,15 @@ def extract_features(
 
 
 def analyze_features(
-    heard: AudioFeatures, *, model: ModelSource = None, vocabulary: VocabularySource | None = None
+    heard: AudioFeatures,
+    *,
+    model: ModelSource = None,
+    vocabulary: VocabularySource | None = None,
+    hints: Hints = NO_HINTS,
 ) -> Analysis:
     """The chords of what a `FeatureExtractor` heard, or of given chroma."""
     loaded = audio_model(model)
-    analysis = decode(frames_for(heard, loaded), loaded, vocabulary)
+    analysis = decode(frames_for(heard, loaded), loaded, vocabulary, hints=hints)
     return replace(snap_to_beats(analysis, heard), tuning_hz=heard.tuning_hz)
 
 

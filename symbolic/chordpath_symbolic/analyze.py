@@ -6,6 +6,7 @@ import numpy as np
 
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.decoding.decoder import decode
+from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import ModelSource, load_model
@@ -20,7 +21,11 @@ _SHORTEST_SECONDS = 0.001  # even an empty piece has one segment, of "no chord"
 
 @one_thread()
 def analyze_notes(
-    table: NoteTable, *, model: ModelSource = None, vocabulary: VocabularySource | None = None
+    table: NoteTable,
+    *,
+    model: ModelSource = None,
+    vocabulary: VocabularySource | None = None,
+    hints: Hints = NO_HINTS,
 ) -> Analysis:
     loaded = load_model(model, default="score" if table.notated else "midi")
     if loaded.features == "nnls":
@@ -31,7 +36,7 @@ def analyze_notes(
         seconds = max(float(table.timeline.to_seconds(table.end)), _SHORTEST_SECONDS)
         frames = Frames(np.array([0, seconds]), np.zeros((1, 12)), silent=np.array([True]))
         loaded = load_model("textbook")
-    analysis = decode(frames, loaded, vocabulary, timeline=table.timeline)
+    analysis = decode(frames, loaded, vocabulary, timeline=table.timeline, hints=hints)
     if loaded.features == "notes" and vocabulary is None:
         analysis = with_power_chords(analysis, frames)
     return replace(analysis, title=table.title)

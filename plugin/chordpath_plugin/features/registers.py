@@ -11,7 +11,18 @@ from chordpath_plugin.features.nnls import LOWEST_NOTE, NOTE_BINS, NOTES
 _NOTE_REGISTERS = (33, 45, 57, 69, 81)
 _STEADINESS_REGISTERS = (60, 84)
 _AMPLITUDE_REGISTERS = (39, 54, 69, 84)
-CHANNELS = len(_NOTE_REGISTERS) + len(_STEADINESS_REGISTERS) + len(_AMPLITUDE_REGISTERS)
+# An octave apart, these keep the whole pitch spectrum: on each semitone, and between semitones.
+_SPECTRUM_REGISTERS = (33, 45, 57, 69, 81, 93)
+_REGISTERS = {
+    "note": _NOTE_REGISTERS,
+    "steadiness": _STEADINESS_REGISTERS,
+    "amplitude": _AMPLITUDE_REGISTERS,
+    "in tune": _SPECTRUM_REGISTERS,
+    "off tune": _SPECTRUM_REGISTERS,
+}
+CHANNEL_NAMES = tuple(f"{kind} {pitch}" for kind, own in _REGISTERS.items() for pitch in own)
+CHANNELS = len(CHANNEL_NAMES)
+_FIRST_AMPLITUDE = len(_NOTE_REGISTERS) + len(_STEADINESS_REGISTERS)
 
 _LEVEL_REACH = 10  # frames to each side, about 1 s: an attack stands out, a loud passage does not
 _USUAL_AMPLITUDE = 0.4  # about that of the other channels
@@ -25,6 +36,8 @@ def by_register(tuned: Floats, peaks: Floats, notes: Floats) -> Floats:
         notes @ _folding(_NOTE_REGISTERS),
         steadiness.clip(0) @ _folding(_STEADINESS_REGISTERS),
         tuned[:, NOTE_BINS] @ _folding(_AMPLITUDE_REGISTERS),
+        tuned[:, NOTE_BINS] @ _folding(_SPECTRUM_REGISTERS),
+        (tuned[:, NOTE_BINS - 1] + tuned[:, NOTE_BINS + 1]) / 2 @ _folding(_SPECTRUM_REGISTERS),
     ]
     return np.hstack(folded).reshape(-1, CHANNELS, 12).swapaxes(1, 2)
 
@@ -32,8 +45,9 @@ def by_register(tuned: Floats, peaks: Floats, notes: Floats) -> Floats:
 def levelled(registers: Floats) -> Floats:
     """With the amplitudes measured against those around them, which takes the gain out."""
     result = registers.copy()
-    amplitudes = result[..., -len(_AMPLITUDE_REGISTERS) :]
-    levels = running_mean(amplitudes.mean(axis=(1, 2)), _LEVEL_REACH) / _USUAL_AMPLITUDE
+    amplitudes = result[..., _FIRST_AMPLITUDE:]
+    means = amplitudes[..., : len(_AMPLITUDE_REGISTERS)].mean(axis=(1, 2))
+    levels = running_mean(means, _LEVEL_REACH) / _USUAL_AMPLITUDE
     amplitudes /= np.where(levels > 0, levels, 1).astype(np.float32)[:, None, None]
     return result
 
