@@ -1,6 +1,7 @@
 """The one table of notes that every symbolic reader yields."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,18 @@ KEY_SIGNATURE = np.dtype([("onset", "f8"), ("fifths", "i2")])
 
 Notes = NDArray[np.void]
 
+MEZZO_FORTE = 80  # the velocity of a note that has none
+# Below the piano's A0, at 27.5 Hz, a note has no pitch to the ear. Sample libraries put their
+# keyswitches there.
+LOWEST_PITCH = 21
 _MAX_PARTS = 2**15 - 1  # what the field holds
+
+
+class Instrument(NamedTuple):
+    """What a user calls a part: an instrument of a score, or a track of a MIDI file."""
+
+    name: str
+    staves: tuple[int, ...]  # its values of the notes' "part"; none for drums in MIDI
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +56,8 @@ class NoteTable:
     key_signatures: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, KEY_SIGNATURE))
     notated: bool = False  # read from a score rather than from MIDI
     title: str = ""
+    instruments: tuple[Instrument, ...] = ()  # if empty, each part is one
+    has_symbols: bool = False  # whether the score has chord symbols of its own
 
     def select(self, which: Ints | NDArray[np.bool_]) -> "NoteTable":
         """The same piece with only some of its notes."""

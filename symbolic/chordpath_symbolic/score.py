@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,20 @@ from chordpath_core.errors import ChordpathError
 from chordpath_core.io.limits import check_bars, check_notes
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.midi.grid import bars_from_signatures, check_beats
-from chordpath_symbolic.notes import KEY_SIGNATURE, NOTE, Notes, NoteTable, check_parts, in_order
+from chordpath_symbolic.notes import (
+    KEY_SIGNATURE,
+    MEZZO_FORTE,
+    NOTE,
+    Instrument,
+    Notes,
+    NoteTable,
+    check_parts,
+    in_order,
+)
 from chordpath_symbolic.tempo import tempo_map
 
 TOLERANCE_QUARTERS = 1e-6
-_LOUDNESS = 80 / 127  # mezzo forte
+_LOUDNESS = MEZZO_FORTE / 127
 _DECIMALS = 9  # sums of triplets agree to this many places
 _DOUBLING_SHARE = 0.9  # of a tablature's notes that another staff must show for it to be a copy
 
@@ -36,8 +46,10 @@ class WrittenBar(NamedTuple):
 @dataclass
 class Staff:
     name: str = ""
+    joins_previous: bool = False  # a lower staff of the same instrument
     program: int = 0
     tablature: bool = False
+    has_symbols: bool = False
     notes: list[WrittenNote] = field(default_factory=list)
     pedals: list[tuple[float, float]] = field(default_factory=list)  # quarters down and up
 
@@ -69,6 +81,8 @@ def score_table(
         key_signatures=_key_signatures(keys),
         notated=True,
         title=" ".join(title.split()),
+        instruments=_instruments(staves),
+        has_symbols=any(staff.has_symbols for staff in staves),
     )
 
 
@@ -83,6 +97,14 @@ def bar_number(text: str, previous: int) -> int:
     """The number in `12` or `12a`. Notation programs call an uncounted bar `X1`."""
     match = re.match(r"\s*(\d{1,9})", text)
     return int(match[1]) if match else previous
+
+
+def _instruments(staves: Sequence[Staff]) -> tuple[Instrument, ...]:
+    firsts = [index for index, staff in enumerate(staves) if not (index and staff.joins_previous)]
+    return tuple(
+        Instrument(staves[first].name, tuple(range(first, stop)))
+        for first, stop in pairwise([*firsts, len(staves)])
+    )
 
 
 def _staff_notes(staff: Staff, part: int) -> Notes:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from chordpath_core.io.limits import check_notes
 from chordpath_symbolic.midi import grid, smf
 from chordpath_symbolic.midi.keys import Curve, read_strikes
 from chordpath_symbolic.midi.voices import voice_changes
-from chordpath_symbolic.notes import NOTE, NoteTable, check_parts, in_order
+from chordpath_symbolic.notes import NOTE, Instrument, NoteTable, check_parts, in_order
 from chordpath_symbolic.tempo import tempo_map
 
 _SHORTEST_UNIT_POWER = 6  # a time signature counts nothing shorter than sixty-fourth notes
@@ -38,9 +39,8 @@ def read_midi(data: bytes) -> NoteTable:
     pitches = events.first[strikes.events] + semitones
     pitched = (unpitched == 0) & (pitches >= 0) & (pitches < 128)
     kept = np.flatnonzero(pitched & (strikes.releases > strikes.onsets))
-    sources, parts = np.unique(
-        16 * events.tracks[strikes.events[kept]] + channels[kept] % 16, return_inverse=True
-    )
+    strike_sources = 16 * events.tracks[strikes.events] + channels % 16
+    sources, parts = np.unique(strike_sources[kept], return_inverse=True)
     check_parts(len(sources))
 
     notes = np.empty(len(kept), NOTE)
@@ -67,6 +67,25 @@ def read_midi(data: bytes) -> NoteTable:
         end,
         part_names=tuple(names.get(track, "") for track in (sources // 16).tolist()),
         title=_title(names, layout, sources // 16),
+        instruments=_instruments(np.unique(strike_sources).tolist(), sources.tolist(), names),
+    )
+
+
+def _instruments(
+    struck: list[int], pitched: list[int], names: dict[int, str]
+) -> tuple[Instrument, ...]:
+    """As a sequencer lists them: the tracks with notes, or the channels of the only such track.
+
+    Both lists are of 16 times a track's number, plus a channel.
+    """
+    parts = {source: part for part, source in enumerate(pitched)}
+    by_channel = len(struck) > 1 and struck[0] // 16 == struck[-1] // 16
+    return tuple(
+        Instrument(
+            f"channel {key % 16 + 1}" if by_channel else names.get(key, ""),
+            tuple(parts[source] for source in sources if source in parts),
+        )
+        for key, sources in groupby(struck, lambda source: source if by_channel else source // 16)
     )
 
 

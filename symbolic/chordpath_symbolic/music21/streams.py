@@ -77,6 +77,7 @@ def _read_staff(part: Stream, start: float, written: bool, moved: Moved) -> Stre
     measures: list[tuple[Measure, float, tuple[int, int]]] = []
     for at, element in sorted(walk(part, start, moved), key=_order):
         if isinstance(element, note.NotRest):
+            read.staff.has_symbols |= isinstance(element, harmony.ChordSymbol)
             if not (drum_clef or drum_sound or isinstance(element, harmony.Harmony)):
                 _add_notes(read.staff, element, at, semitones, fifths)
         elif isinstance(element, Measure):

@@ -86,9 +86,15 @@ def _describe_staves(part: Part, entry: Element | None) -> None:
     if entry is not None:
         name = " ".join(entry.findtext("part-name", "").split())
         program = _PROGRAMS.get(entry.findtext("midi-instrument/midi-program", "").strip(), 0)
+    part.staves[1].has_symbols = any(mark.element.find("root") is not None for mark in part.marks)
     for number in {*part.staves, *range(1, part.staff_count + 1)}:
         staff = part.staves.get(number, Staff())
         notes = [] if program in UNPITCHED_PROGRAMS else staff.notes
         part.staves[number] = replace(
-            staff, name=name, program=program, notes=notes, pedals=part.pedals
+            staff,
+            name=name,
+            joins_previous=number > 1,
+            program=program,
+            notes=notes,
+            pedals=part.pedals,
         )
