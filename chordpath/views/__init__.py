@@ -13,3 +13,4 @@ PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 PANELS = ("chords", "notes", "chroma", "scores", "transitions")
 HIGHEST_CAPO = 11
 BARS_PER_LINE = 4
+INSTRUMENTS = ("guitar", "ukulele", "piano")
