@@ -17,8 +17,7 @@ from chordpath_core.hmm.transitions import Transitions
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model
 from chordpath_core.theory.chord import NO_CHORD, Chord
-from chordpath_core.theory.key import Key
-from chordpath_core.theory.spelling import spell_keys
+from chordpath_core.theory.key import KEYS, Key
 from chordpath_core.theory.vocabulary import VocabularySource, identity, load_vocabulary
 
 LONGEST_LAG = 10.0  # seconds; accuracy has stopped rising well before this
@@ -69,7 +68,7 @@ class Tracker:
 
         path = self._chords.peek(logs[first:], _moves(steps, slice(first, None)))
         ahead = steps.key_log_scores[first:].sum(axis=0, keepdims=True)
-        (key,) = spell_keys(np.array(self._keys.peek(ahead, self._key_moves)), places[:1], None)
+        key = KEYS[self._keys.peek(ahead, self._key_moves)[0]]
         return [
             change
             for time, place in zip(times.tolist(), places.tolist(), strict=True)

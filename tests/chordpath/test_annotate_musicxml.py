@@ -10,7 +10,7 @@ from lxml import etree
 import chordpath
 from chordpath.cli import cli
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.quality import _QUALITIES
+from chordpath_core.theory.quality import SHORTHANDS
 from chordpath_symbolic.music21.stream_times import moved_measures
 from chordpath_symbolic.musicxml.container import parse_score, score_bytes
 from chordpath_symbolic.musicxml.reader import read_parts
@@ -120,7 +120,7 @@ def test_numerals_are_printed_with_their_signs():
 
 
 def test_music21_reads_back_every_quality_and_inversion(annotated):
-    chords = [Chord.parse(f"{root}:{quality}") for root in ("Eb", "F#") for quality in _QUALITIES]
+    chords = [Chord.parse(f"{root}:{quality}") for root in ("Eb", "F#") for quality in SHORTHANDS]
     chords += [
         Chord.parse(f"Bb:{label}")
         for label in (

@@ -6,7 +6,7 @@ from music21 import roman, stream
 
 import chordpath
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.quality import _QUALITIES
+from chordpath_core.theory.quality import SHORTHANDS
 from chordpath_symbolic.writeback.harmony import harmony_content
 from chordpath_symbolic.writeback.musicxml import Score
 from chordpath_symbolic.writeback.streams import stream_symbols
@@ -74,7 +74,7 @@ def _read(content):
     return Score.read(xml).symbols()[0].chord
 
 
-@pytest.mark.parametrize("quality", [*_QUALITIES, "min7(11)", "7(*3)"])
+@pytest.mark.parametrize("quality", [*SHORTHANDS, "min7(11)", "7(*3)"])
 def test_what_we_write_is_read_back(quality):
     for label in (f"Bb:{quality}", f"F#:{quality}/5"):
         assert _read(harmony_content(Chord.parse(label))) == Chord.parse(label)

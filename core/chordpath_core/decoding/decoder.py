@@ -12,7 +12,7 @@ from chordpath_core.decoding.scoring import Scores, score
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Decoding, Model
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.key import Key
+from chordpath_core.theory.key import KEYS, Key
 from chordpath_core.theory.roman import numerals
 from chordpath_core.theory.spelling import spell_chords, spell_keys
 from chordpath_core.theory.timeline import Timeline
@@ -54,7 +54,7 @@ def decode_scores(
     key_states, _ = hmm.viterbi(
         np.zeros(24), hmm.StayOrSwitch(settings.key_switch_cost), key_scores
     )
-    keys = spell_keys(key_states, starts, frames.spelling)
+    keys = spell_keys([KEYS[state] for state in key_states.tolist()], starts, frames.spelling)
     chords = spell_chords(
         [scores.chords[s] for s in states.tolist()], keys, starts, frames.spelling
     )

@@ -2,25 +2,42 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from chordpath_core.errors import ChordpathError
-from chordpath_core.theory import quality as qualities
 from chordpath_core.theory.pitch import PitchName, ascii_accidentals, degree_fifths
+from chordpath_core.theory.quality import degrees
+from chordpath_core.theory.suffixes import from_suffix, suffix
 
 _NO_CHORD_LABELS = {"N", "NC", "N.C.", "N.C", "N/C"}
 _ROOT = re.compile(r"(?P<root>[A-G](?:b{1,3}|#{1,3})?)(?P<rest>.*)")
+_INVERSION = re.compile(r"[b#]*[137]|5")
+_MAX_LABEL_LENGTH = 100
 _PLAIN_SPELLING_CENTRE = 0.5  # Db, Ab, Eb, Bb and F#
 
 
 @dataclass(frozen=True, slots=True)
 class Chord:
-    """A root, a Harte quality and the degree in the bass. With no root it is "no chord".
+    """A root, a Harte quality and the degree in the bass.
 
-    `str(chord)` is the Harte label, and "no chord" is false.
+    `str(chord)` is the Harte label. With no root it is "no chord", which is false.
 
+    Parameters
+    ----------
+    root : PitchName or None
+        The spelled root.
+    quality : str
+        A Harte quality, such as `min7` or `7(b9)`.
+    bass_degree : str
+        The interval from the root up to the bass, such as `b3`.
+
+    Examples
+    --------
     >>> chord = Chord.parse("Bbm7/Db")
     >>> str(chord), chord.name
     ('Bb:min7/b3', 'Bbm7/Db')
+    >>> [str(note) for note in chord.notes], sorted(chord.pitch_classes)
+    (['Bb', 'Db', 'F', 'Ab'], [1, 5, 8, 10])
     """
 
     root: PitchName | None
@@ -29,7 +46,29 @@ class Chord:
 
     @classmethod
     def parse(cls, label: str) -> "Chord":
-        """Read a Harte label (`A:min7/b3`) or a lead-sheet name (`Am7/C`, `B♭`, `N.C.`)."""
+        """Read a Harte label or a lead-sheet name.
+
+        Parameters
+        ----------
+        label : str
+            Such as `A:min7/b3`, `Am7/C`, `B♭13#11`, `C7alt` or `N.C.`.
+
+        Returns
+        -------
+        Chord
+
+        Raises
+        ------
+        ChordpathError
+            If the text names no chord.
+
+        Examples
+        --------
+        >>> [str(Chord.parse(name)) for name in ("Cm6/9", "B7-5", "C7/9", "C7/E")]
+        ['C:min6(9)', 'B:7(*5,b5)', 'C:9', 'C:7/3']
+        """
+        if len(label) > _MAX_LABEL_LENGTH:
+            raise ChordpathError(f"{label[:20]!r}... is not a chord: it is too long")
         text = ascii_accidentals("".join(label.split()))
         if text.upper() in _NO_CHORD_LABELS:
             return NO_CHORD
@@ -43,11 +82,22 @@ class Chord:
         return self.root.above(self.bass_degree) if self.root else None
 
     @property
+    def printed_bass(self) -> PitchName | None:
+        """The bass as it stands after a slash: Cdim7/A and Eaug/C, but C#/E#."""
+        bass = self.bass
+        if bass is None or (
+            abs(bass.alter) < 2 and self.bass_degree in ("b3", "3", "5", "b7", "7")
+        ):
+            return bass
+        own = any(note.pitch_class == bass.pitch_class for note in self.notes)
+        return bass.plain if bass != self.root and (own or abs(bass.alter) > 1) else bass
+
+    @property
     def notes(self) -> tuple[PitchName, ...]:
         """The chord's own notes from the root up. A foreign bass note is not among them."""
         if self.root is None:
             return ()
-        return tuple(self.root.above(degree) for degree in qualities.degrees(self.quality))
+        return tuple(self.root.above(degree) for degree in degrees(self.quality))
 
     @property
     def pitch_classes(self) -> frozenset[int]:
@@ -59,8 +109,8 @@ class Chord:
         """The lead-sheet name, in ASCII."""
         if self.root is None:
             return "N.C."
-        slash = "" if self.bass_degree == "1" else f"/{self.bass}"
-        return f"{self.root}{qualities.suffix(self.quality)}{slash}"
+        slash = "" if self.bass_degree == "1" else f"/{self.printed_bass}"
+        return f"{self.root}{suffix(self.quality)}{slash}"
 
     def voiced(self, lowest_bass: int, lowest_upper: int) -> list[int]:
         """MIDI pitches: the bass and then the notes, each in the octave from its lowest pitch."""
@@ -70,11 +120,35 @@ class Chord:
         return [lowest_bass + (self.bass.pitch_class - lowest_bass) % 12, *sorted(upper)]
 
     def transposed(self, semitones: int) -> "Chord":
-        """The chord moved up, with the plainest spelling. `Key.spell` fits it to a key."""
+        """The chord moved up, with the plainest spelling. `Key.spell` fits it to a key.
+
+        Parameters
+        ----------
+        semitones : int
+            Negative to move down.
+
+        Returns
+        -------
+        Chord
+
+        Examples
+        --------
+        >>> Chord.parse("Am7/G").transposed(1).name
+        'Bbm7/Ab'
+        """
         if self.root is None:
             return self
         pitch_class = self.root.pitch_class + semitones
         return replace(self, root=PitchName.nearest(pitch_class, _PLAIN_SPELLING_CENTRE))
+
+    def over(self, bass: PitchName) -> "Chord":
+        """The chord with another bass. D over G flat still has its own third there."""
+        if self.root is None:
+            return self
+        own = (note for note in self.notes if note.pitch_class == bass.pitch_class)
+        degree = next(own, bass).degree_over(self.root)
+        degree_fifths(degree)  # refuses a note too remote to be an interval
+        return replace(self, bass_degree=degree)
 
     def __bool__(self) -> bool:
         return self.root is not None
@@ -92,28 +166,34 @@ class Chord:
 NO_CHORD = Chord(None, "")
 
 
+@lru_cache(maxsize=4096)
 def _parse(text: str) -> Chord:
     match = _ROOT.fullmatch(text)
     if not match:
         raise ChordpathError("it does not start with a capital note name")
-    root = PitchName.parse(match["root"])
-    body, slash, bass = match["rest"].replace("6/9", "69").partition("/")
-    quality = body.removeprefix(":")
-    try:
-        qualities.degrees(quality if body.startswith(":") else "")
-    except ChordpathError:
-        quality = qualities.from_suffix(quality)
-        qualities.degrees(quality)
-    if not slash:
-        return Chord(root, quality)
+    root, rest = PitchName.parse(match["root"]), match["rest"]
+    body, slash, bass = rest.rpartition("/")
+    if not slash or not _is_bass(body, bass):
+        return Chord(root, _quality(rest))
     if bass[:1].isupper():
-        bass = _bass_degree(Chord(root, quality), PitchName.parse(bass))
+        return Chord(root, _quality(body)).over(PitchName.parse(bass))
     degree_fifths(bass)  # refuses what is not an interval
-    return Chord(root, quality, bass)
+    return Chord(root, _quality(body), bass)
 
 
-def _bass_degree(chord: Chord, bass: PitchName) -> str:
-    """The bass as a degree; `D/Gb` still means the chord's own third."""
-    assert chord.root
-    own = [note for note in chord.notes if note.pitch_class == bass.pitch_class]
-    return (own[0] if own else bass).degree_over(chord.root)
+def _is_bass(before: str, after: str) -> bool:
+    """Whether a slash leads to the bass. In `C6/9`, `C7/b9` and `Cm/maj7` it does not."""
+    if not before or _is_harte(before):
+        return True
+    return "A" <= after[:1] <= "G" or bool(_INVERSION.fullmatch(after))
+
+
+def _quality(text: str) -> str:
+    return text[1:] if _is_harte(text) else from_suffix(text.removeprefix(":"))
+
+
+def _is_harte(text: str) -> bool:
+    try:
+        return text.startswith(":") and bool(degrees(text[1:]))
+    except ChordpathError:
+        return False

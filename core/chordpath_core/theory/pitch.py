@@ -12,6 +12,7 @@ from chordpath_core.errors import ChordpathError
 
 _LETTERS = "FCGDAEB"
 _DEGREE_FIFTHS = (0, 2, 4, -1, 1, 3, 5)  # the major scale
+_FLATTEST_PLAIN, _SHARPEST_PLAIN = -6, 10  # G flat and A sharp
 _DEGREE = re.compile(r"(b{0,2}|#{0,2})(1[0-3]|[1-9])")
 _NAME = re.compile(r"([A-G])(b{0,3}|#{0,3})")
 _ASCII_ACCIDENTALS = str.maketrans({"♭": "b", "♯": "#", "♮": "", "𝄫": "bb", "𝄪": "##"})
@@ -58,6 +59,17 @@ class PitchName:
         """Sharps, or flats if negative."""
         return (self.fifths + 1) // 7
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a white key's own letter, or a black key with one accidental."""
+        return _FLATTEST_PLAIN <= self.fifths <= _SHARPEST_PLAIN
+
+    @property
+    def plain(self) -> "PitchName":
+        """B for C flat, and G for F double sharp. A plain name stays as it is."""
+        towards = min(max(self.fifths, _FLATTEST_PLAIN + 6), _SHARPEST_PLAIN - 5)
+        return PitchName.nearest(self.pitch_class, towards)
+
     def above(self, degree: str) -> "PitchName":
         return PitchName(self.fifths + degree_fifths(degree))
 
@@ -87,6 +99,11 @@ def degree_fifths(degree: str) -> int:
 def degree_semitones(degree: str) -> int:
     """An interval such as `b7` or `#11`, in semitones within the octave."""
     return 7 * degree_fifths(degree) % 12
+
+
+def degree_number(degree: str) -> int:
+    """An interval without its accidentals: 11 for `#11`."""
+    return int(degree.lstrip("b#"))
 
 
 def _alteration(accidentals: str) -> int:

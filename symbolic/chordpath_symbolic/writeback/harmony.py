@@ -6,7 +6,8 @@ from html import escape
 
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.pitch import PitchName
-from chordpath_core.theory.quality import degrees, suffix
+from chordpath_core.theory.quality import degrees
+from chordpath_core.theory.suffixes import suffix
 
 KINDS = {
     "maj": "major",

@@ -4,7 +4,7 @@ from typing import Any
 
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import NO_CHORD, Chord
-from chordpath_core.theory.quality import degrees, with_degrees
+from chordpath_core.theory.quality import degrees, from_degrees
 from chordpath_symbolic.writeback.harmony import KINDS, as_written
 
 _QUALITIES = {kind: quality for quality, kind in KINDS.items()} | {
@@ -38,7 +38,9 @@ def harmony_chord(harmony: Any, fifths: int) -> Chord:
         for degree in harmony.iterfind("degree"):
             notes = _changed(notes, degree)
         root, bass = _note_name(harmony, "root"), _note_name(harmony, "bass")
-        return as_written(Chord.parse(f"{root}:{with_degrees(base, notes)}/{bass or 1}"), -fifths)
+        return as_written(
+            Chord.parse(f"{root}:{from_degrees(frozenset(notes))}/{bass or 1}"), -fifths
+        )
     except (KeyError, ValueError, ChordpathError):
         return NO_CHORD
 

@@ -3,6 +3,8 @@ import pytest
 from mir_eval import chord as mir_eval
 
 from chordpath import Chord, ChordpathError, Key
+from chordpath_core.theory.key import SCALES
+from chordpath_core.theory.spelling import spell_chords, spell_keys
 from chordpath_core.theory.vocabulary import identity, load_vocabulary, nearest
 
 
@@ -16,7 +18,7 @@ from chordpath_core.theory.vocabulary import identity, load_vocabulary, nearest
         ("D/Gb", "D:maj/3", "D/F#"),
         ("G:sus4(b7)", "G:sus4(b7)", "G7sus4"),
         ("F/G", "F:maj/2", "F/G"),
-        ("C6/9", "C:maj6(9)", "C6add9"),
+        ("C6/9", "C:maj6(9)", "C6/9"),
         ("n.c.", "N", "N.C."),
     ],
 )
@@ -49,6 +51,15 @@ def test_every_chord_reads_back_and_means_the_same_to_mir_eval():
         ("C", "Gbdim", "F#dim"),
         ("Am", "Abdim7", "G#dim7"),
         ("Dm", "D#/G", "Eb/G"),
+        ("C", "C/Gb", "C/F#"),
+        ("C", "Am/Ab", "Am/G#"),
+        ("C", "Ab/Bbb", "Ab/A"),
+        ("C", "E7#5", "E7#5"),
+        ("C", "C#7b5", "Db7b5"),
+        ("C", "Cdim7/A", "Cdim7/A"),
+        ("Eb", "Fb7", "E7"),
+        ("C lydian", "Gbm7b5", "F#m7b5"),
+        ("E phrygian", "E#", "F"),
     ],
 )
 def test_spelling_follows_the_key(key, given, spelled):
@@ -59,6 +70,49 @@ def test_keys():
     assert Key.parse("F# minor") == Key.parse("F♯m") == Key.of(6, "min")
     assert [Key.parse(name).signature for name in ("C", "Am", "E", "Cm")] == [0, 0, 4, -3]
     assert str(Key.parse("A").transposed(1)) == "Bb:maj"
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "name", "signature"),
+    [
+        ("D dorian", "D:min", "D dorian", 0),
+        ("G:Mixolydian", "G:maj", "G mixolydian", 0),
+        ("B flat lydian", "Bb:maj", "Bb lydian", -1),
+        ("f# phrygian", "F#:min", "F# phrygian", 2),
+        ("B blues", "B:maj", "B blues", 5),
+        ("bb minor", "Bb:min", "Bb minor", -5),
+        ("E-flat Major", "Eb:maj", "Eb major", -3),
+    ],
+)
+def test_keys_with_scales(text, label, name, signature):
+    key = Key.parse(text)
+    assert (str(key), key.name, key.signature) == (label, name, signature)
+    assert Key.parse(name) == Key.parse(label).with_scale(key.scale) == key
+
+
+@pytest.mark.parametrize("text", ["", "a", "H major", "C locrian", "C7"])
+def test_what_is_no_key_is_refused(text):
+    with pytest.raises(ChordpathError, match="is not a key"):
+        Key.parse(text)
+
+
+def test_a_scale_takes_the_tonic_with_the_fewest_accidentals():
+    assert all(abs(Key.in_scale(n, scale).signature) <= 6 for n in range(12) for scale in SCALES)
+    assert [Key.in_scale(3, scale).name for scale in ("dorian", "phrygian")] == [
+        "Eb dorian",
+        "D# phrygian",
+    ]
+
+
+def test_chords_follow_their_key_where_the_score_spells_it_otherwise():
+    chords = [Chord.parse(name) for name in ("G#", "C#", "D#7", "E")]
+    written = np.full((4, 12), np.nan)
+    for row, chord in zip(written, chords, strict=True):
+        row[[n.pitch_class for n in chord.notes]] = [n.fifths for n in chord.notes]
+    keys = spell_keys([Key.parse("Ab")] * 4, np.arange(4), written)
+    assert {key.name for key in keys} == {"Ab major"}
+    spelled = spell_chords(chords, keys, np.arange(4), written)
+    assert [chord.name for chord in spelled] == ["Ab", "Db", "Eb7", "E"]
 
 
 def test_the_named_vocabularies():

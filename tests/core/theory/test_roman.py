@@ -7,7 +7,7 @@ from music21 import key as music21_key
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.pitch import PitchName
-from chordpath_core.theory.quality import _QUALITIES, degrees
+from chordpath_core.theory.quality import SHORTHANDS, degrees
 from chordpath_core.theory.roman import numerals
 from chordpath_core.theory.vocabulary import load_vocabulary
 
@@ -63,7 +63,7 @@ def test_the_notes_played_tell_the_augmented_sixths_apart(played, expected):
 
 
 def shapes():
-    for quality in _QUALITIES:
+    for quality in SHORTHANDS:
         foreign = FOREIGN_BASSES if quality in ("maj", "min", "7") else ()
         yield from ((quality, bass) for bass in dict.fromkeys([*degrees(quality), *foreign]))
 
