@@ -26,7 +26,8 @@ _OPEN_POSITION = 3  # above this fret, open strings make a special effect and no
 _POWER_CHORD_STRINGS = 3
 # Difficulty, in frets up the neck. The values make the shapes that beginners learn come first.
 _FINGER, _STRETCH, _WIDEST_STRETCH = 0.5, 0.3, 2.5
-_BARRE, _PAST_BARRE = 2.2, 2.5  # the second is for a finger on a string that it does not cover
+_BARRE, _LONG_BARRE = 0.2, 2.0
+_PAST_BARRE = 2.5  # a finger on a string that the barre does not cover
 _MUTED_LOW, _MUTED_HIGH, _MUTED_INSIDE, _ONLY_THREE_STRINGS = 1.3, 4.0, 5.0, 8.0
 _SPLIT_HAND, _STRAY_OPEN_STRING, _ARCHED_FINGERS = 6.0, 6.0, 0.6
 _OMITTED_NOTE, _MUDDY_BASS = 1.5, 1.1
@@ -185,7 +186,8 @@ def _grips(fretboard: Fretboard) -> tuple[Ints, Bools, Floats]:
         _FINGER * fingers
         + _STRETCH * stretch
         + _WIDEST_STRETCH * (stretch == FRETS_IN_REACH - 1)
-        + (count > _FINGERS) * (_BARRE + _PAST_BARRE * (fretted & ~under_barre).any(axis=0))
+        + _BARRE * barre
+        + (count > _FINGERS) * (_LONG_BARRE + _PAST_BARRE * (fretted & ~under_barre).any(axis=0))
         + _MUTED_LOW * (~from_first).sum(axis=0)
         + _MUTED_HIGH * (~to_last).sum(axis=0)
         + _MUTED_INSIDE * inside.sum(axis=0)
