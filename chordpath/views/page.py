@@ -14,7 +14,6 @@ from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.io.files import PathName
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.roman import for_reading
 
 # MIDI note numbers: a bass that small speakers still sound, and the octave around middle C.
 _LOWEST_BASS, _LOWEST_UPPER = 40, 55
@@ -81,7 +80,7 @@ def _segments(analysis: Analysis, moved: Transposition, chords: _Chords) -> list
             "start": round(segment.start, 3),
             "chord": chords.number(segment.chord, segment.key),
             "key": engraved(key.name) if (key := moved.key(segment.key)) else "",
-            "numeral": engraved(for_reading(segment.roman or "")),
+            "numeral": engraved(segment.numeral or ""),
             "confidence": round(segment.confidence, 3) if decoded else None,
             "others": [
                 (chords.number(chord, segment.key), round(share, 3))

@@ -19,7 +19,6 @@ from chordpath_core.arrays import Floats
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.roman import for_reading
 from chordpath_core.theory.timeline import Bars, Timeline
 
 # A beat shows the chord that sounds this far into it, so one that is pushed half a beat early is
@@ -163,7 +162,7 @@ def _changes(
             continue
         for segment, (start, _) in zip(segments, times, strict=True):
             chord, own_key = moved.chord(segment.chord, segment.key), moved.key(segment.key) or key
-            numeral = for_reading(segment.roman or "") * roman
+            numeral = (segment.numeral or "") * roman
             new_key = own_key if own_key != key else None
             key = own_key
             if (

@@ -24,7 +24,7 @@ def table(analysis: Analysis, time: str = "seconds", name: str = "") -> str:
             key.name if key and key != before else ""
             for key, before in zip(keys, [None, *keys], strict=False)
         ],
-        "numeral": [segment.roman or "" for segment in segments],
+        "numeral": [segment.numeral or "" for segment in segments],
         "confidence": [f"{segment.confidence:.2f}" for segment in segments],
     }
     padded = [_padded(title, cells) for title, cells in columns.items() if any(cells)]

@@ -9,6 +9,7 @@ import numpy as np
 from chordpath_core.arrays import Floats, Ints
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
+from chordpath_core.theory.printed_numerals import printed_numeral
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.timeline import Timeline
 
@@ -28,6 +29,11 @@ class Segment:
     start_quarters: float | None = None
     end_quarters: float | None = None
     runners_up: tuple[tuple[Chord, float], ...] = ()  # other readings and their probabilities
+
+    @property
+    def numeral(self) -> str | None:
+        """The Roman numeral as people read it, such as `V7b9`. `roman` words it for music21."""
+        return printed_numeral(self.chord, self.key, self.roman) if self.roman else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from chordpath_core.model.model import Decoding, Model
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import KEYS, Key
 from chordpath_core.theory.roman import numerals
-from chordpath_core.theory.spelling import spell_chords, spell_keys
+from chordpath_core.theory.spelling import spell_chords, spell_keys, written_places
 from chordpath_core.theory.timeline import Timeline
 from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, load_vocabulary
 
@@ -59,7 +59,9 @@ def decode_scores(
         [scores.chords[s] for s in states.tolist()], keys, starts, frames.spelling
     )
     known_keys = keys if any(chords) else [None] * len(keys)
-    romans = numerals(chords, known_keys, _sounding(frames, starts))
+    romans = numerals(
+        chords, known_keys, _sounding(frames, starts), written_places(starts, frames.spelling)
+    )
 
     probabilities = run_means(scores.probabilities, scores.weights, firsts)
     own = np.arange(len(states)), states

@@ -22,8 +22,8 @@ MINOR_THIRD, MAJOR_THIRD = -3, 4
 DIMINISHED_FIFTH, FIFTH, AUGMENTED_FIFTH = -6, 1, 8
 DIMINISHED_SEVENTH, MINOR_SEVENTH, MAJOR_SEVENTH = -9, -2, 5
 
-_TRIAD_FIGURES = {1: "", 3: "6", 5: "64"}
-_SEVENTH_FIGURES = {1: "7", 3: "65", 5: "43", 7: "42"}
+TRIAD_FIGURES = {1: "", 3: "6", 5: "64"}
+SEVENTH_FIGURES = {1: "7", 3: "65", 5: "43", 7: "42"}
 _SUSPENSION_FIGURES = {
     frozenset({0, -1, FIFTH}): "54",
     frozenset({0, 2, FIFTH}): "52",
@@ -51,10 +51,7 @@ def figure(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str:
 def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str | None:
     """The numeral with this root, or None if it cannot have that bass."""
     intervals, bass = {note - root for note in notes}, bass - root
-    leading = {MINOR_THIRD, DIMINISHED_FIFTH} <= intervals
-    sharpest = _SHARPEST_LEADING_NOTE[mode] if leading else _SHARPEST_ROOT
-    if not _FLATTEST_ROOT <= root <= sharpest:
-        root = (root - sharpest - 1) % _ENHARMONIC + sharpest + 1 - _ENHARMONIC
+    root = readable_root(root, {MINOR_THIRD, DIMINISHED_FIFTH} <= intervals, mode)
 
     scale = {_step(note - root): note - root for note in _SCALES[mode]}
     stack = _stack_of_thirds(intervals, bass)
@@ -62,7 +59,7 @@ def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str |
         return None
     diatonic_third = scale[3] if scale[1] == 0 else MAJOR_THIRD
     minor = stack.get(3, diatonic_third) < 0
-    numeral = _numeral(root, minor, mode)
+    numeral = numeral_letters(root, minor, mode)
     suspension = _SUSPENSION_FIGURES.get(frozenset(intervals))
     if suspension and bass == 0 and intervals <= set(scale.values()):
         return numeral + suspension
@@ -73,9 +70,7 @@ def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str |
         stack[9] = ninths[0]
         added.remove(ninths[0])
     sign, implied = _sign(stack, minor, scale)
-    figures = (
-        "9" if 9 in stack else (_SEVENTH_FIGURES if 7 in stack else _TRIAD_FIGURES)[_step(bass)]
-    )
+    figures = "9" if 9 in stack else (SEVENTH_FIGURES if 7 in stack else TRIAD_FIGURES)[_step(bass)]
     altered = [
         f"[{_accidentals(note - implied[step])}{step}]"
         for step, note in stack.items()
@@ -89,6 +84,14 @@ def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str |
     return "".join([numeral, sign, figures, *altered, *omitted, *additions])
 
 
+def readable_root(root: int, leading: bool, mode: Mode) -> int:
+    """The root, respelled if it lies too far out for a numeral."""
+    sharpest = _SHARPEST_LEADING_NOTE[mode] if leading else _SHARPEST_ROOT
+    if _FLATTEST_ROOT <= root <= sharpest:
+        return root
+    return (root - sharpest - 1) % _ENHARMONIC + sharpest + 1 - _ENHARMONIC
+
+
 def _stack_of_thirds(intervals: set[int], bass: int) -> dict[int, int]:
     """One note each for the root, third, fifth and seventh that there are, the bass first."""
     stack = {1: 0}
@@ -98,7 +101,8 @@ def _stack_of_thirds(intervals: set[int], bass: int) -> dict[int, int]:
     return dict(sorted(stack.items()))
 
 
-def _numeral(root: int, minor: bool, mode: Mode) -> str:
+def numeral_letters(root: int, minor: bool, mode: Mode) -> str:
+    """Such as `bVI` or `ii`."""
     degree = _step(root)
     expected = _SCALES[mode][degree - 1]
     if mode == "min" and degree >= 6 and minor:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from math import isnan
 
 import numpy as np
 
@@ -44,20 +45,27 @@ def spell_chords(
 ) -> list[Chord]:
     """Each chord as its key spells it. The written notes choose the root of a chromatic one."""
     spelled = [key.spell(chord) for chord, key in zip(chords, keys, strict=True)]
-    if written is None:
+    if (places := written_places(starts, written)) is None:
         return spelled
-    sounding = ~np.isnan(written)
-    counts = np.add.reduceat(sounding, starts, dtype=int)
-    places = np.add.reduceat(np.where(sounding, written, 0), starts) / np.maximum(counts, 1)
     for index, (chord, key) in enumerate(zip(spelled, keys, strict=True)):
         if chord.root is None or key.scale_note(chord.root.pitch_class):
             continue
         # Each note's written place less its place in this spelling: 0, or 12 either way.
-        count, place = counts[index].tolist(), places[index].tolist()
+        place = places[index].tolist()
         voters = [chord.root, *chord.notes]  # the root votes twice
-        votes = [place[n.pitch_class] - n.fifths for n in voters if count[n.pitch_class]]
+        votes = [v for n in voters if not isnan(v := place[n.pitch_class] - n.fifths)]
         if votes and (shift := 12 * round(sum(votes) / len(votes) / 12)):
             root = PitchName(chord.root.fifths + shift)
             if root.fifths - key.tonic.fifths in _CHROMATIC_ROOTS:
                 spelled[index] = with_spelled_bass(key, replace(chord, root=root))
     return spelled
+
+
+def written_places(starts: Ints, written: Floats | None) -> Floats | None:
+    """Each pitch class's mean place on the line of fifths, shape (segments, 12); NaN if absent."""
+    if written is None:
+        return None
+    sounding = ~np.isnan(written)
+    counts = np.add.reduceat(sounding, starts, dtype=int)
+    sums = np.add.reduceat(np.where(sounding, written, 0), starts)
+    return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from chordpath_core.decoding.analysis import Analysis, Segment, Trace
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.roman import in_ascii
+from chordpath_core.theory.printed_numerals import in_ascii
 from chordpath_core.theory.vocabulary import nearest
 from chordpath_plugin.features.audio_features import FROM_A, AudioFeatures
 from chordpath_plugin.vamp.descriptors import POSTERIOR_ROWS
@@ -75,7 +75,7 @@ def _numerals(segments: Sequence[Segment]) -> Features:
     """As in RomanText: `Eb: I`, `V6`, `c: i`."""
     labels, key = [], None
     for segment in segments:
-        label = in_ascii(segment.roman or "N")
+        label = in_ascii(segment.numeral or "N")
         if segment.roman and segment.key and segment.key != key:
             key = segment.key
             label = f"{key.letter_name}: {label}"

@@ -10,7 +10,8 @@ import numpy as np
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.roman import for_reading, numerals
+from chordpath_core.theory.printed_numerals import printed_numeral
+from chordpath_core.theory.roman import numerals
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 
@@ -158,7 +159,7 @@ def numeral_texts(changes: Iterable[Change]) -> list[str]:
     """Each numeral, after its key where that is new: `f#: V65`."""
     texts, previous = [], None
     for change in changes:
-        text = for_reading(change.roman or "")
+        text = printed_numeral(change.chord, change.key, change.roman) if change.roman else ""
         if text and change.key and change.key != previous:
             text, previous = f"{change.key.letter_name}: {text}", change.key
         texts.append(text)

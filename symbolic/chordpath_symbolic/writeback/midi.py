@@ -8,7 +8,7 @@ import numpy as np
 
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.roman import in_ascii
+from chordpath_core.theory.printed_numerals import in_ascii
 from chordpath_symbolic.midi import smf
 from chordpath_symbolic.midi import writer as midi_writer
 from chordpath_symbolic.midi.reader import read_midi, track_names

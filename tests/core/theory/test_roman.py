@@ -1,15 +1,16 @@
 import random
 
+import numpy as np
 import pytest
 from music21 import converter, roman
 from music21 import key as music21_key
 
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.key import Key
+from chordpath_core.theory.key import SCALES, Key
 from chordpath_core.theory.pitch import PitchName
 from chordpath_core.theory.quality import SHORTHANDS, degrees
 from chordpath_core.theory.roman import numerals
-from chordpath_core.theory.vocabulary import load_vocabulary
+from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES, load_vocabulary
 
 FOREIGN_BASSES = ("b2", "2", "b3", "3", "4", "#4", "b6", "6", "b7", "7")
 MODES = (Key.parse("C"), Key.parse("Cm"))
@@ -41,6 +42,11 @@ MODES = (Key.parse("C"), Key.parse("Cm"))
         ),
         ("C", "F/G C/B C6/A", "V9[no3][no5][add4] Imaj42 vi7"),
         ("Db", "G#7 C#", "V7 I"),
+        ("C", "C/G Gmaj7 C/G Gsus2 C/G G7sus4", "I64 Vmaj7[#7] I64 V52 Cad64 V754"),
+        ("C", "C Ab7 Bb C Ab7 C", "I bVId7 bVII I bVId7 I"),
+        ("C", "Dm7 Ab7 G7 Db7 Cmaj7", "ii7 bVId7 V7 bIId7 Imaj7"),
+        ("C", "A/F# C/Bb F", "#iv7 V42/IV IV"),
+        ("G mixolydian", "G7 C F G", "Id7 IV bVII I"),
     ],
 )
 def test_progressions(key, names, expected):
@@ -58,12 +64,41 @@ def test_no_chord_or_key_has_no_numeral_and_a_rest_keeps_the_resolution():
 )
 def test_the_notes_played_tell_the_augmented_sixths_apart(played, expected):
     key = Key.parse("Dm")
-    assert numerals([Chord.parse("Bb7")], [key], [frozenset(played)]) == [expected]
+    chords = [Chord.parse("Bb7"), Chord.parse("A")]
+    assert numerals(chords, [key] * 2, [frozenset(played), frozenset()]) == [expected, "V"]
     assert set(roman.RomanNumeral(expected, "d").pitchClasses) == played
 
 
+@pytest.mark.parametrize(
+    ("upper", "goal", "expected"),
+    [("F#", "C", "Ger65"), ("F#", "G", "Ger65"), ("Gb", "G", "bVId7"), ("Gb", "C/G", "Ger65")],
+)
+def test_a_score_tells_an_augmented_sixth_by_its_spelling(upper, goal, expected):
+    written = np.full((2, 12), np.nan)
+    written[0, [8, 6]] = [PitchName.parse(name).fifths for name in ("Ab", upper)]
+    chords = [Chord.parse("Ab7"), Chord.parse(goal)]
+    assert numerals(chords, [MODES[0]] * 2, written=written)[0] == expected
+
+
+def test_a_six_four_before_the_tonic_of_a_new_key_is_not_cadential():
+    chords = [Chord.parse("C/G"), Chord.parse("G")]
+    assert numerals(chords, [Key.parse("C"), Key.parse("G")]) == ["I64", "I"]
+
+
+def test_extended_chords_over_any_bass_parse_back():
+    choice = random.Random(2).choice
+    keys = [Key.in_scale(tonic, scale) for tonic in range(12) for scale in SCALES]
+    found = []
+    for quality in EXTENDED_QUALITIES:
+        for bass in ("1", choice(degrees(quality)), choice(FOREIGN_BASSES)):
+            key = choice(keys)
+            chord = key.spell(Chord(PitchName(choice(range(12))), quality, bass))
+            found += cases([chord], [key])
+    check_in_music21(found)
+
+
 def shapes():
-    for quality in SHORTHANDS:
+    for quality in dict.fromkeys([*SHORTHANDS, *EXTENDED_QUALITIES]):
         foreign = FOREIGN_BASSES if quality in ("maj", "min", "7") else ()
         yield from ((quality, bass) for bass in dict.fromkeys([*degrees(quality), *foreign]))
 
