@@ -14,7 +14,6 @@ from chordpath_core.model.frames import Frames
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.spans import Spans
-from chordpath_core.theory.vocabulary import load_vocabulary
 from chordpath_plugin.features.network_input import network_features
 from chordpath_plugin.features.spectrum import FRAME_SECONDS
 from training.data.corpus import REGISTER_SCALE, Corpus, Recording, from_bytes, recording
@@ -25,7 +24,7 @@ _COUNTS = {False: 2600, True: 120}  # clips of up to a minute, for training and 
 
 def clip_paths(corpus: Corpus) -> list[Path]:
     part = "validation" if corpus.validation else "train"
-    return [corpus.clips / f"{part}-{number}.npz" for number in range(_COUNTS[corpus.validation])]
+    return [corpus.cache_folder / f"{part}-{number}.npz" for number in range(_COUNTS[corpus.validation])]
 
 
 def keep(corpus: Corpus, path: Path) -> None:
@@ -69,7 +68,7 @@ def audio_example(name: str, corpus: Corpus, random: Generator) -> Example:
     repeats = corpus.validation or random.random() < 0.75
     features = network_features(bass, treble, registers, repeats=repeats)
     frames = Frames(edges, treble, np.zeros(len(chroma), bool), *features)
-    return example(frames, load_vocabulary("full"), sound.chords, sound.keys)
+    return example(frames, sound.chords, sound.keys, habit=sound.habit, key_detail=sound.key_detail)
 
 
 def _channels(sound: Recording, voiced: bool) -> Floats:

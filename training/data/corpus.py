@@ -1,13 +1,16 @@
 """The labelled pieces of the `train/` folders, with a tenth of them set aside for validation."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chordpath.labels.reading import read_chords, read_keys
 from chordpath_core.arrays import Floats
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
@@ -16,7 +19,9 @@ from chordpath_core.theory.vocabulary import templates
 from chordpath_plugin.features.spectrum import FRAME_SECONDS
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.read import read_notes
-from training.data.keys import evident_keys
+from training.data.scales import likeliest_scale
+
+Value = TypeVar("Value")
 
 BILLBOARD_START_SECONDS = 0.116  # the centre of its first frame
 _BYTE_SCALE = 48  # Billboard stores chroma as (byte / 48) squared
@@ -27,17 +32,20 @@ _PATTERNS = {
     "lieder": ["when-in-rome/train/lieder*.mxl"],
     "chorales": ["when-in-rome/train/chorale*.mxl"],
     "excerpts": [f"when-in-rome/train/{name}*.mxl" for name in ("textbook", "wtc", "ground")],
+    "sheets": ["lead-sheets/train/*.mxl"],
     "billboard": ["billboard/train/*.npz"],
 }
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class LabelledPiece:
     """Notes and their labels, all in quarters."""
 
     table: NoteTable
     chords: Spans[Chord]
     keys: Spans[Key] | None
+    habit: str = "whole"  # what the chord labels leave unsaid, as `example` takes it
+    key_detail: str = "scale"  # how much of each key is known: "scale", "mode" or "tonic"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +57,14 @@ class Recording:
     chords: Spans[Chord]
     keys: Spans[Key] | None
     registers: NDArray[np.uint8] | None = None  # (frames, channels, 12), on REGISTER_SCALE
+    habit: str = "whole"
+    key_detail: str = "scale"
 
 
 @dataclass(frozen=True)
 class Corpus:
     folder: Path
-    clips: Path  # where rendered audio is kept between runs
+    cache_folder: Path  # for what is slow to make: parsed lead sheets, MMA's MIDI, rendered audio
     validation: bool = False
 
     @cache  # noqa: B019 - a run makes two corpora and keeps them to its end
@@ -62,7 +72,15 @@ class Corpus:
         found = sorted(path for pattern in _PATTERNS[kind] for path in self.folder.glob(pattern))
         if not found:
             raise SystemExit(f"{self.folder} holds no {_PATTERNS[kind][0]}")
-        return [p for p in found if (zlib.crc32(p.stem.encode()) % 10 == 0) == self.validation]
+        return [p for p in found if self.holds(p.stem)]
+
+    def holds(self, name: str) -> bool:
+        """Whether a piece or style of this name is on this side of the validation split."""
+        return (zlib.crc32(name.encode()) % 10 == 0) == self.validation
+
+    @property
+    def split(self) -> str:
+        return "validation" if self.validation else "train"
 
     def pick(self, kind: str, random: np.random.Generator) -> Path:
         paths = self.paths(kind)
@@ -70,22 +88,21 @@ class Corpus:
 
 
 @cache
-def piece(path: Path) -> Piece:
+def piece(path: Path) -> LabelledPiece:
     table = read_notes(path)
     chords, keys = chord_spans(path), key_spans(path)
     if not table.notated:  # the labels of scores are in quarters already
         chords = Spans(table.timeline.to_quarters(chords.edges).round(3), chords.values)
         keys = keys and Spans(table.timeline.to_quarters(keys.edges).round(3), keys.values)
-    return Piece(table, chords, keys)
+    return LabelledPiece(table, chords, keys, "classical" if table.notated else "pop909", "mode")
 
 
 @cache
 def recording(path: Path) -> Recording:
     chroma = np.roll(np.load(path)["chroma"].reshape(-1, 2, 12), -3, axis=2)  # it starts at A
     chords = chord_spans(path)
-    return Recording(
-        _in_tune(chroma, chords), BILLBOARD_START_SECONDS, chords, evident_keys(chords)
-    )
+    chroma, keys = _in_tune(chroma, chords), _tonics(path, chords)
+    return Recording(chroma, BILLBOARD_START_SECONDS, chords, keys, None, "billboard", "tonic")
 
 
 def _in_tune(chroma: NDArray[np.uint8], chords: Spans[Chord]) -> NDArray[np.uint8]:
@@ -107,20 +124,24 @@ def from_bytes(chroma: NDArray[np.uint8], scale: int = _BYTE_SCALE) -> Floats:
 
 @cache
 def chord_spans(path: Path) -> Spans[Chord]:
-    edges, labels = _read_labels(path.with_suffix(".lab"))
-    return Spans(edges, [None if label == "X" else _chord(label) for label in labels])
+    return _spans(read_chords(path.with_suffix(".lab")))
 
 
 def key_spans(path: Path) -> Spans[Key] | None:
-    if not path.with_suffix(".keys.lab").exists():
-        return None
-    edges, labels = _read_labels(path.with_suffix(".keys.lab"))
-    return Spans(edges, [None if label in ("X", "N") else Key.parse(label) for label in labels])
+    labels = path.with_suffix(".keys.lab")
+    return _spans(read_keys(labels)) if labels.exists() else None
 
 
-_chord = cache(Chord.parse)
+def _tonics(path: Path, chords: Spans[Chord]) -> Spans[Key]:
+    """The experts' tonics, each with the scale that its chords suggest."""
+    tonics = _spans(read_keys(path.with_suffix(".tonics")))
+    keys: list[Key | None] = []
+    for key, start, end in zip(tonics.values, tonics.edges, tonics.edges[1:], strict=False):
+        seconds = np.diff(chords.edges.clip(start, end))
+        keys.append(key and likeliest_scale(key.tonic.pitch_class, chords.values, seconds))
+    return Spans(tonics.edges, keys)
 
 
-def _read_labels(path: Path) -> tuple[Floats, list[str]]:
-    rows = [line.split() for line in path.read_text().splitlines() if line.strip()]
-    return np.array([*(row[0] for row in rows), rows[-1][1]], float), [row[2] for row in rows]
+def _spans(labels: Sequence[tuple[float, float, Value | None]]) -> Spans[Value]:
+    edges = np.array([*(start for start, _, _ in labels), labels[-1][1]])
+    return Spans(edges, [value for _, _, value in labels])

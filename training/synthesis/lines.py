@@ -7,16 +7,14 @@ C-1, so 35 is middle C; the chord's scale gives it a sharp or flat, and `semiton
 from collections.abc import Callable
 from functools import cache
 
-import numpy as np
 from numpy.random import Generator
 
-from chordpath_core.arrays import Floats
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.pitch import PitchName
+from training.synthesis.hits import Hit, Span, pattern_hits
 from training.synthesis.progressions import Progression, choose
 
 Line = list[tuple[float, float, int, int]]
-Span = tuple[float, float]
 Player = Callable[[Progression, Span, Generator], Line]
 
 _PENTATONIC = (0, 1, 2, 4, 5)
@@ -27,7 +25,7 @@ def bass(song: Progression, span: Span, random: Generator) -> Line:
     wander = choose(random, [0, 0, 0.15, 0.3, 0.6])
     grain, density = choose(random, [(1, 0.2), (1, 1), (2, 0.3), (2, 0.5), (2, 1), (4, 0.35)])
     line: Line = []
-    hits = _hits(song, span, random, grain, density, pushed=True)
+    hits = pattern_hits(song, span, random, grain, density, pushed=True)
     for (onset, length, index, fresh), after in zip(hits, [*hits[1:], None], strict=False):
         chord = song.chords[index]
         step, bend = _above(chord.bass, low), 0
@@ -48,7 +46,9 @@ def bass_riff(song: Progression, span: Span, random: Generator) -> Line:
     low, grain = int(random.integers(15, 19)), choose(random, [2, 2, 4])
     figure = random.choice([0, 0, 0, 0, 7, 7, -1, -1, 6, 4, 4, -3, 3, 2, 1, 5], 8 * grain).tolist()
     line: Line = []
-    for onset, length, index, fresh in _hits(song, span, random, grain, 1.4 / grain, pushed=True):
+    for onset, length, index, fresh in pattern_hits(
+        song, span, random, grain, 1.4 / grain, pushed=True
+    ):
         chord, place = song.chords[index], int(onset * grain) % len(figure)
         steady = fresh or onset % 4 == 0 or chord.bass != chord.root
         line.append((onset, length, _above(chord.bass, low) + (0 if steady else figure[place]), 0))
@@ -57,15 +57,15 @@ def bass_riff(song: Progression, span: Span, random: Generator) -> Line:
 
 def comping(song: Progression, span: Span, random: Generator) -> Line:
     grain, density = choose(random, [(1, 0.3), (1, 1), (2, 0.4), (2, 0.6), (2, 1), (4, 0.4)])
-    return _chords(song, _hits(song, span, random, grain, density, pushed=True), random)
+    return _chords(song, pattern_hits(song, span, random, grain, density, pushed=True), random)
 
 
 def pad(song: Progression, span: Span, random: Generator) -> Line:
-    return _chords(song, _hits(song, span, random, 1, 0), random)
+    return _chords(song, pattern_hits(song, span, random, 1, 0), random)
 
 
 def power_chords(song: Progression, span: Span, random: Generator) -> Line:
-    hits = _hits(song, span, random, 2, choose(random, [0, 0.4, 1]), pushed=True)
+    hits = pattern_hits(song, span, random, 2, choose(random, [0, 0.4, 1]), pushed=True)
     line: Line = []
     for onset, length, index, _ in hits:
         root = _above(song.chords[index].root, 23)
@@ -90,7 +90,9 @@ def arpeggio(song: Progression, span: Span, random: Generator, low: int | None =
     ring = choose(random, [1, 1, 2, 4])
     line: Line = []
     position = 0
-    for onset, length, index, fresh in _hits(song, span, random, choose(random, [2, 2, 3, 4]), 1):
+    for onset, length, index, fresh in pattern_hits(
+        song, span, random, choose(random, [2, 2, 3, 4]), 1
+    ):
         position = 0 if fresh else position + 1
         chord = song.chords[index]
         start = _above(chord.bass, floor) if low else floor
@@ -108,7 +110,7 @@ def left_hand(song: Progression, span: Span, random: Generator) -> Line:
     grain, density = choose(random, [(1, 0), (1, 0.5), (1, 1), (2, 1), (2, 1), (4, 1)])
     line: Line = []
     for count, (onset, length, index, fresh) in enumerate(
-        _hits(song, span, random, grain, density)
+        pattern_hits(song, span, random, grain, density)
     ):
         chord = song.chords[index]
         lowest = _above(chord.bass, low)
@@ -132,7 +134,7 @@ def melody(song: Progression, span: Span, random: Generator, faithful: float = 0
     doubling = choose(random, [0] * 6 + [-2, -2, -5, -7])
     line: Line = []
     step, resolving, breath = centre, False, span[0] + random.uniform(4, 16)
-    for onset, length, index, _ in _hits(song, span, random, grain, density, free=True):
+    for onset, length, index, _ in pattern_hits(song, span, random, grain, density, free=True):
         if onset > breath:
             if onset < breath + 1.5:
                 continue
@@ -153,7 +155,9 @@ def passagework(song: Progression, span: Span, random: Generator) -> Line:
     scalewise = choose(random, [0.1, 0.5, 0.9, 1])
     line: Line = []
     step, direction, by_step = int(random.integers(36, 48)), 1, True
-    for onset, length, index, fresh in _hits(song, span, random, choose(random, [2, 3, 4, 4]), 1):
+    for onset, length, index, fresh in pattern_hits(
+        song, span, random, choose(random, [2, 3, 4, 4]), 1
+    ):
         if onset % 1 == 0:
             by_step = random.random() < scalewise
         if random.random() < 0.2 or not 33 < step < 52:
@@ -171,59 +175,12 @@ def riff(song: Progression, span: Span, random: Generator) -> Line:
     """A figure or a held note from the key, repeated whatever the chords do."""
     floor = int(random.integers(33, 47))
     degrees = random.choice(_PENTATONIC, choose(random, [1, 2, 3, 4, 6, 8])).tolist()
-    hits = _hits(song, span, random, choose(random, [1, 2, 4]), choose(random, [0, 0.5, 1]))
+    hits = pattern_hits(song, span, random, choose(random, [1, 2, 4]), choose(random, [0, 0.5, 1]))
     line: Line = []
     for count, (onset, length, index, _) in enumerate(hits):
         tonic = _above(PitchName(song.keys[index].signature), floor)
         line.append((onset, length, tonic + degrees[count % len(degrees)], 0))
     return line
-
-
-def voicing(chord: Chord, floor: int, spread: int) -> list[int]:
-    """The bass, and every note of the chord from at least `spread` steps above it."""
-    lowest = _above(chord.bass, floor)
-    upper = _stack(chord, lowest + spread, len(chord.notes))
-    return [lowest, *(step for step in upper if spread > 1 or step != lowest + 7)]
-
-
-Hit = tuple[float, float, int, bool]  # onset, length, chord index, whether the chord is new
-
-
-def _hits(
-    song: Progression,
-    span: Span,
-    random: Generator,
-    grain: int,
-    density: float,
-    *,
-    pushed: bool = False,
-    free: bool = False,
-) -> list[Hit]:
-    """A rhythm of `grain` places a beat. It repeats each bar and marks changes, unless `free`."""
-    bars = song.bars
-    if bars.beat_counts[0] != bars.numerators[0]:
-        grain = {2: 3, 4: 6}.get(grain, grain)
-    unit = float(bars.beat_quarters[0]) / grain
-    chances = np.where(np.arange(64) % grain == 0, np.sqrt(density), density)
-    chances[0] = 0.7 if free else 1
-    pattern = random.random(64) < chances
-    times: list[Floats] = []
-    for bar in range(int(bars.index_at(span[0])), int(bars.index_at(span[1] - 0.01)) + 1):
-        played = random.random(64) < chances if free else pattern
-        places = bars.starts[bar] - bars.lead_ins[bar] + unit * np.flatnonzero(played)
-        times.append(places[(places >= bars.starts[bar]) & (places < bars.ends[bar] - 0.01)])
-    changes = song.edges[:-1]
-    # A band often plays the next chord an eighth early, which a listener writes on the beat.
-    push = 0.5 * (pushed and grain > 1 and random.random() < 0.15) * (changes % 4 == 2)
-    onsets = np.unique(np.concatenate([*times, [] if free else changes - push]).round(6))
-    onsets = onsets[(onsets >= span[0]) & (onsets < span[1]) & ~np.isin(onsets, changes[push > 0])]
-    indexes = song.index_at(onsets + 0.5 * np.isin(onsets, (changes - push)[push > 0]))
-    gate = choose(random, [1, 1, 1, 0.95, 0.8, 0.5] if density else [1, 1, 0.97])
-    lengths = np.diff(onsets, append=span[1]) * gate
-    lengths = np.minimum(lengths, song.edges[indexes + 1] - onsets + free * choose(random, [0, 2]))
-    fresh = np.diff(indexes, prepend=-1) != 0
-    hits = zip(onsets.tolist(), lengths.tolist(), indexes.tolist(), fresh.tolist(), strict=True)
-    return [hit for hit in hits if song.chords[hit[2]] and hit[1] > 0.01]
 
 
 def _chords(song: Progression, hits: list[Hit], random: Generator) -> Line:

@@ -3,31 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
 from chordpath_core.arrays import Floats, Ints
 from chordpath_core.theory.chord import NO_CHORD, Chord
-from chordpath_core.theory.key import Key
+from chordpath_core.theory.key import SCALES, Key
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.timeline import Bars
-from chordpath_core.theory.vocabulary import load_vocabulary
-from training.data.corpus import Piece, chord_spans
+from training.data.corpus import LabelledPiece
 
 Item = TypeVar("Item")
 
-_SCALES = {"maj": "1 2 3 4 5 6 7", "min": "1 2 b3 4 5 b6 b7"}
-_COLOURS = {
-    "maj": ("sus2", "sus2", "maj(9)", "maj(9)", "sus4", "sus4", "maj6", "maj(*3)"),
-    "min": ("min7", "min7", "min(9)", "min7(11)", "sus4(b7)", "sus2", "min(*b3)"),
-    "7": ("9", "sus4(b7)", "sus4(b7,9)", "13", "maj"),
-    "min7": ("min9", "min7(11)", "sus4(b7)", "min"),
-    "maj7": ("maj9", "maj(9)", "sus2"),
-}
-_BEAT_SECONDS = np.geomspace(0.38, 0.78, 60)
+Metre = tuple[int, int]
+
+
+class Change(NamedTuple):
+    start: float  # quarters
+    chord: Chord
+    key: Key
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +32,8 @@ class Progression:
     chords: Sequence[Chord]
     keys: Sequence[Key]  # one for each chord
     bars: Bars
-    keys_are_known: bool = True  # rather than guessed, only to give the lines a scale
+    # "scale", "mode" or "tonic"; None where the keys only give the lines a scale to move in.
+    key_detail: str | None = "scale"
 
     def index_at(self, quarters: Floats) -> Ints:
         after: Ints = np.searchsorted(self.edges, quarters + 1e-6, "right")
@@ -49,17 +46,57 @@ class Progression:
 
     @property
     def labels(self) -> tuple[Spans[Chord], Spans[Key] | None]:
-        keys = Spans(self.edges, self.keys) if self.keys_are_known else None
+        keys = Spans(self.edges, self.keys) if self.key_detail else None
         return Spans(self.edges, self.chords), keys
 
+    @cached_property
+    def spellings(self) -> Ints:
+        """Each pitch class's place on the line of fifths under each chord, shape (chords, 12)."""
+        return np.array([_spelling(c, k) for c, k in zip(self.chords, self.keys, strict=True)])
+
+    @property
+    def changes(self) -> list[Change]:
+        return list(map(Change, self.edges.tolist(), self.chords, self.keys))
+
+    @property
+    def metre(self) -> Metre:
+        middle = len(self.bars.starts) // 2
+        return int(self.bars.numerators[middle]), int(self.bars.denominators[middle])
+
+    def with_changes(self, changes: Sequence[Change]) -> "Progression":
+        return from_changes(changes, self.bars, self.key_detail)
+
+    def in_metre(self, metre: Metre) -> "Progression":
+        """The same bars, all full and in another metre, with each change on a beat."""
+        old, bars = self.bars, regular_bars(len(self.bars.starts), metre)
+        index, beats = old.index_at(self.edges[:-1]), int(bars.beat_counts[0])
+        within = (self.edges[:-1] - old.starts[index]) / (old.ends - old.starts)[index]
+        starts = (index * beats + np.floor(within * beats + 0.501)) * bars.beat_quarters[0]
+        starts[0] = 0
+        changes = list(map(Change, starts.tolist(), self.chords, self.keys))
+        return from_changes(changes, bars, self.key_detail)
+
+    def transposed(self, semitones: int) -> "Progression":
+        keys = {key: key.transposed(semitones) for key in set(self.keys)}
+        chords = {chord: chord.transposed(semitones) for chord in set(self.chords)}
+        return self.with_changes([Change(t, chords[c], keys[k]) for t, c, k in self.changes])
+
     def excerpt(self, quarters: float, random: Generator) -> "Progression":
-        """Whole bars that last about this long, moved to start at 0."""
+        return self.between(*self.span_of(quarters, random))
+
+    def span_of(self, quarters: float, random: Generator) -> tuple[float, float]:
+        """Whole bars that last about this long, more often the first or the last."""
         bars = self.bars
         last = min(bars.end, self.edges[-1])
         latest = int(bars.index_at(max(last - quarters, 0)))
         first = int(np.clip(random.integers(-4, latest + 5), 0, latest))
-        stop = int(bars.index_at(min(bars.starts[first] + quarters, last - 0.01))) + 1
-        start, end, span = bars.starts[first], bars.ends[stop - 1], slice(first, stop)
+        final = bars.index_at(min(bars.starts[first] + quarters, last - 0.01))
+        return float(bars.starts[first]), float(bars.ends[final])
+
+    def between(self, start: float, end: float) -> "Progression":
+        """The bars from one barline to another, moved to start at 0."""
+        bars = self.bars
+        span = slice(int(bars.index_at(start)), int(bars.index_at(end - 0.01)) + 1)
         low, high = self.index_at(np.array([start, end - 0.01]))
         edges = np.concatenate([[start], self.edges[low + 1 : high + 1], [end]]) - start
         cut = Bars(
@@ -80,7 +117,7 @@ class Progression:
         numerators, denominators = (
             np.repeat(c, factor) for c in (bars.numerators, bars.denominators)
         )
-        slower = _bars(lengths, numerators, denominators)
+        slower = bars_of(lengths, numerators, denominators)
         return replace(self, edges=self.edges * factor, bars=slower)
 
 
@@ -88,121 +125,70 @@ def choose(random: Generator, items: Sequence[Item]) -> Item:
     return items[int(random.random() * len(items))]
 
 
-def of_piece(piece: Piece) -> Progression:
+def of_piece(piece: LabelledPiece) -> Progression:
     bars, edges = piece.table.timeline.bars, piece.chords.edges
     assert bars and piece.keys
     found = piece.keys.at((edges[:-1] + edges[1:]) / 2, range(len(piece.keys.values)))
     keys = [piece.keys.values[index] or Key.of(0, "maj") for index in found]
     chords = [key.spell(c or NO_CHORD) for c, key in zip(piece.chords.values, keys, strict=True)]
-    return Progression(edges, chords, keys, bars)
+    return Progression(edges, chords, keys, bars, "mode")
 
 
-@cache
-def of_hit(path: Path) -> Progression:
-    """A Billboard song's labels, on the beat that best divides their lengths."""
-    spans = chord_spans(path)
-    beats = np.diff(spans.edges) / _BEAT_SECONDS[:, None]
-    fit = np.cos(2 * np.pi * beats).mean(axis=1) + 0.3 * np.cos(np.pi * beats).mean(axis=1)
-    lengths = beats[fit.argmax()].round().clip(0, 16).astype(int)
-    chords = [chord or NO_CHORD for chord, n in zip(spans.values, lengths, strict=True) if n]
-    lengths = lengths[lengths > 0]
-    metre = 3 if np.mean(lengths % 3 == 0) > 0.6 else 4
-    bar_lengths, filled = [], 0
-    for length in lengths.tolist():
-        if filled and length % metre == 0 and (filled % 2 or length > metre):  # back in step
-            bar_lengths.append(filled)
-            filled = 0
-        whole, filled = divmod(filled + length, metre)
-        bar_lengths += [metre] * whole
-    counts = np.array([*bar_lengths, filled] if filled else bar_lengths)
-    key = _best_scale(chords, lengths)
-    return Progression(
-        np.append(0.0, lengths.cumsum()),
-        [key.spell(chord) for chord in chords],
-        [key] * len(chords),
-        _bars(counts.astype(float), counts, np.full(len(counts), 4)),
-        keys_are_known=False,
+def from_changes(changes: Sequence[Change], bars: Bars, key_detail: str | None) -> Progression:
+    """Spelled in their keys, without repeats; of two changes at one time, the later holds."""
+    kept: list[Change] = []
+    for start, chord, key in {change.start: change for change in changes}.values():
+        change = Change(start, key.spell(chord), key)
+        if start < bars.end and (not kept or kept[-1][1:] != change[1:]):
+            kept.append(change)
+    starts, chords, keys = zip(*kept, strict=True)
+    return Progression(np.array([*starts, bars.end], float), chords, keys, bars, key_detail)
+
+
+def to_record(song: Progression) -> dict[str, Any]:
+    """Plain values, for JSON."""
+    return {
+        "changes": [(t, str(c), k.tonic.pitch_class, k.scale) for t, c, k in song.changes],
+        "bars": {name: np.asarray(value).tolist() for name, value in vars(song.bars).items()},
+        "key_detail": song.key_detail,
+    }
+
+
+def from_record(record: dict[str, Any]) -> Progression:
+    changes = [Change(t, parse_chord(c), _key(*key)) for t, c, *key in record["changes"]]
+    columns = ("starts", "numbers", "numerators", "denominators", "lead_ins")
+    starts, numbers, numerators, denominators, lead_ins = (
+        np.array(record["bars"][name]) for name in columns
     )
+    bars = Bars(starts, numbers, numerators, denominators, lead_ins, record["bars"]["end"])
+    return from_changes(changes, bars, record["key_detail"])
 
 
-def enriched(progression: Progression, random: Generator) -> Progression:
-    """Plain triads given the sevenths, sixths and basses that a band would play."""
-    share = random.uniform(0.2, 0.9)
-
-    @cache
-    def richer(chord: Chord, key: Key, _variant: int) -> Chord:
-        if not chord.root or chord.quality not in ("maj", "min") or random.random() > share:
-            return chord
-        major_seventh = -1 <= chord.root.above("7").fifths - key.signature <= 5
-        options = ["min7"] * 12 + ["min9", "min6", "min/b3", "min/5", "min7/b7", "hdim7"]
-        if chord.quality == "maj":
-            options = ["maj7"] * 7 + ["maj9", "maj(9)"] if major_seventh else ["7"] * 6 + ["9"]
-            options += ["maj/3", "maj/3", "maj/5", "maj6", "maj/2" if major_seventh else "sus4(b7)"]
-        return Chord.parse(f"{chord.root}:{choose(random, options)}")
-
-    pairs = zip(progression.chords, progression.keys, strict=True)
-    return replace(progression, chords=[richer(*pair, int(random.integers(2))) for pair in pairs])
+parse_chord = cache(Chord.parse)
+_key = cache(Key.in_scale)
 
 
-def coloured(progression: Progression, random: Generator) -> Progression:
-    """As one player might take it, with notes added or suspended that no label names."""
-    share = random.uniform(0.2, 0.9)
-
-    @cache
-    def taken(chord: Chord) -> Chord:
-        if chord.quality not in _COLOURS or chord.bass_degree != "1" or random.random() > share:
-            return chord
-        return Chord.parse(f"{chord.root}:{choose(random, _COLOURS[chord.quality])}")
-
-    return replace(progression, chords=[taken(chord) for chord in progression.chords])
+def regular_bars(count: int, metre: Metre) -> Bars:
+    lengths = np.full(count, 4 * metre[0] / metre[1])
+    return bars_of(lengths, np.full(count, metre[0]), np.full(count, metre[1]))
 
 
-def exercise(random: Generator) -> Progression:
-    """Any chords in any order, as someone trying the program would write them."""
-    vocabulary = [chord for chord in load_vocabulary("full")[:-1] if _is_unmistakable(chord)]
-    plain = [chord for chord in vocabulary if chord.bass_degree == "1"]
-    pools = [plain, plain, vocabulary, load_vocabulary("sevenths")[:-1]]
-    count = int(random.integers(1, 9) if random.random() < 0.3 else random.integers(9, 70))
-    key = Key.of(int(random.integers(12)), "maj")
-    chords = [key.spell(choose(random, choose(random, pools))) for _ in range(count)]
-    numerator, denominator = choose(
-        random, [(4, 4), (4, 4), (4, 4), (3, 4), (6, 8), (2, 4), (5, 4)]
-    )
-    bar = 4 * numerator / denominator
-    rhythms: list[list[float]] = [[bar], [bar], [1], [2], [bar, 2 * bar], [1, 2, 4]]
-    options = choose(random, [*rhythms, [0.5, 1.5, 2, 2.5]])
-    edges = np.append(0.0, np.cumsum(random.choice(options, count)))
-    lengths = np.diff(np.append(np.arange(0, edges[-1], bar), edges[-1]))
-    bars = _bars(lengths, np.full(len(lengths), numerator), np.full(len(lengths), denominator))
-    return Progression(edges, chords, [key] * count, bars, keys_are_known=False)
-
-
-def _is_unmistakable(chord: Chord) -> bool:
-    """Whether its notes and bass alone give this name rather than another."""
-    if chord.quality in ("aug", "dim7", "sus4", "7(*5,b5)"):
-        return chord.bass_degree == "1"
-    return (chord.quality, chord.bass_degree) not in {("min7", "b3"), ("hdim7", "b3"), ("maj", "4")}
-
-
-def _bars(lengths: Floats, numerators: Ints, denominators: Ints) -> Bars:
+def bars_of(lengths: Floats, numerators: Ints, denominators: Ints) -> Bars:
     ends, count = lengths.cumsum(), len(lengths)
     return Bars(
         ends - lengths, np.arange(count) + 1, numerators, denominators, np.zeros(count), ends[-1]
     )
 
 
-def _best_scale(chords: Sequence[Chord], lengths: Ints) -> Key:
-    profile = np.zeros(12)
-    for chord, length in zip(chords, lengths, strict=True):
-        profile[list(chord.pitch_classes)] += length
-    scale = np.array([0, 0, 2, 4, 4, 5, 5, 7, 7, 9, 11])  # the tonic triad counts twice
-    fits = profile[(np.arange(12)[:, None] + scale) % 12].sum(axis=1)
-    return Key.of(int(fits.argmax()), "maj")
+@cache
+def _spelling(chord: Chord, key: Key) -> list[int]:
+    own = {note.pitch_class: note for note in (chord.bass, *chord.notes) if note}
+    return [(own.get(pitch) or key.spell_note(pitch)).fifths for pitch in range(12)]
 
 
 @cache
 def _scale(chord: Chord, key: Key) -> list[int]:
     """The key's scale, bent to hold the chord's notes."""
-    notes = [*map(key.tonic.above, _SCALES[key.mode].split()), chord.bass, *chord.notes[::-1]]
+    notes = [*map(key.tonic.above, SCALES[key.scale][1].split()), chord.bass, *chord.notes[::-1]]
     alterations = {note.letter: note.alter for note in notes if note}
     return [alterations[letter] for letter in "CDEFGAB"]

@@ -13,7 +13,7 @@ from chordpath_plugin.features.extractor import features_of_samples
 from chordpath_symbolic.midi.smf import DRUM_CHANNEL
 from chordpath_symbolic.midi.writer import TICKS_PER_QUARTER, Event, midi_bytes, note_events
 from chordpath_symbolic.notes import NOTE, NoteTable
-from training.data.corpus import REGISTER_SCALE, Corpus, Piece, Recording, to_bytes
+from training.data.corpus import REGISTER_SCALE, Corpus, LabelledPiece, Recording, to_bytes
 from training.data.sources import SOURCES, draw
 from training.synthesis import ensembles, variations
 from training.synthesis import sound as synthesis
@@ -69,7 +69,7 @@ def render(corpus: Corpus, seed: int, number: int) -> Recording:
     return Recording(chroma, float(heard.times[0]), chords, keys, registers)
 
 
-def _clip(source: str, corpus: Corpus, random: Generator) -> Piece:
+def _clip(source: str, corpus: Corpus, random: Generator) -> LabelledPiece:
     music = SOURCES[source](corpus, random)
     if not len(music.table.notes):
         return music
@@ -93,14 +93,14 @@ def _clip(source: str, corpus: Corpus, random: Generator) -> Piece:
     moved = Timeline(
         timeline.knot_quarters[knots] - start, seconds[knots] - seconds[knots][0], None
     )
-    return Piece(
+    return LabelledPiece(
         NoteTable(notes, moved, end - start),
         Spans(music.chords.edges.clip(start, end) - start, music.chords.values),
         music.keys and Spans(music.keys.edges.clip(start, end) - start, music.keys.values),
     )
 
 
-def _played(music: Piece, source: str, random: Generator) -> Floats:
+def _played(music: LabelledPiece, source: str, random: Generator) -> Floats:
     table, notes = music.table, music.table.notes.copy()
     parts = len(np.unique(notes["part"]))
     if source in ("classical", "sonata"):

@@ -9,13 +9,13 @@ from chordpath_core.arrays import Floats, running_mean
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.timeline import Timeline
 from chordpath_symbolic.notes import KEY_SIGNATURE, Notes, in_order
-from training.data.corpus import Piece
+from training.data.corpus import LabelledPiece
 from training.synthesis.progressions import choose
 
 TIMES = ("onset", "offset", "release")
 
 
-def with_notes(piece: Piece, notes: Notes) -> Piece:
+def with_notes(piece: LabelledPiece, notes: Notes) -> LabelledPiece:
     notes["onset"] = notes["onset"].clip(0)
     notes["offset"] = np.maximum(notes["offset"], notes["onset"] + 0.02)
     notes["release"] = np.maximum(notes["release"], notes["offset"])
@@ -23,7 +23,7 @@ def with_notes(piece: Piece, notes: Notes) -> Piece:
     return replace(piece, table=replace(piece.table, notes=in_order(notes), end=end))
 
 
-def as_midi(piece: Piece, random: Generator) -> Piece:
+def as_midi(piece: LabelledPiece, random: Generator) -> LabelledPiece:
     """Without spelling or key signatures, and sometimes on one track."""
     notes = piece.table.notes.copy()
     notes["fifths"] = np.nan
@@ -35,10 +35,10 @@ def as_midi(piece: Piece, random: Generator) -> Piece:
     return replace(piece, table=table)
 
 
-def as_score(piece: Piece, random: Generator) -> Piece:
+def as_score(piece: LabelledPiece, random: Generator) -> LabelledPiece:
     """Written out in whole sixteenths and triplets, spelled, under a key signature or none."""
     notes, signatures = piece.table.notes.copy(), np.zeros(0, KEY_SIGNATURE)
-    notes["onset"] = np.rint(notes["onset"] * 12) / 12
+    notes["onset"] = np.rint(_unrolled(notes) * 12) / 12
     lengths = (notes["offset"] - notes["onset"]).clip(0.25)
     notes["offset"] = notes["release"] = notes["onset"] + np.ceil(lengths * 4 - 0.3) / 4
     notes["loudness"] = 0.7
@@ -51,7 +51,7 @@ def as_score(piece: Piece, random: Generator) -> Piece:
     return with_notes(replace(piece, table=table), notes)
 
 
-def reworked(piece: Piece, random: Generator) -> Piece:
+def reworked(piece: LabelledPiece, random: Generator) -> LabelledPiece:
     """Small changes that leave the harmony alone, so that no piece can be learned by heart."""
     notes, table = piece.table.notes.copy(), piece.table
     means = np.bincount(notes["part"], notes["pitch"]) / np.bincount(notes["part"]).clip(1)
@@ -77,7 +77,7 @@ def reworked(piece: Piece, random: Generator) -> Piece:
     return _rescaled(piece, choose(random, [0.5, 2])) if random.random() < 0.2 else piece
 
 
-def sequenced(piece: Piece, random: Generator) -> Piece:
+def sequenced(piece: LabelledPiece, random: Generator) -> LabelledPiece:
     """As played into a sequencer: loose timing, and barlines that may be in the wrong place."""
     notes, timeline = _articulated(piece.table.notes, random), piece.table.timeline
     error = random.normal(random.normal(0, 0.02), choose(random, [0, 0.01, 0.03]), len(notes))
@@ -92,7 +92,9 @@ def sequenced(piece: Piece, random: Generator) -> Piece:
     return with_notes(piece, notes)
 
 
-def performed(piece: Piece, random: Generator, *, rubato: float, pedal: bool) -> Piece:
+def performed(
+    piece: LabelledPiece, random: Generator, *, rubato: float, pedal: bool
+) -> LabelledPiece:
     """Played without a click. `rubato` is the spread of the tempo's logarithm."""
     notes, end = _articulated(piece.table.notes, random), piece.table.end
     knots = np.arange(int(end) + 3.0)
@@ -117,7 +119,7 @@ def performed(piece: Piece, random: Generator, *, rubato: float, pedal: bool) ->
     return with_notes(replace(piece, table=table), notes)
 
 
-def skyline(piece: Piece) -> Notes:
+def skyline(piece: LabelledPiece) -> Notes:
     """The top line, which is usually the tune."""
     notes = piece.table.notes
     tops = notes[np.append(np.diff(notes["onset"]) > 0.05, True)]
@@ -127,6 +129,14 @@ def skyline(piece: Piece) -> Notes:
     tune["offset"] = tune["release"] = np.minimum(tune["offset"], limits)
     tune["part"] = 0
     return tune
+
+
+def _unrolled(notes: Notes) -> Floats:
+    """Onsets, with each strum's notes moved back to its first."""
+    onsets = notes["onset"]
+    firsts = np.diff(onsets, prepend=-1) > 0.085
+    first: Floats = onsets[firsts][firsts.cumsum() - 1]
+    return np.where(onsets - first < 0.45, first, onsets)
 
 
 def _articulated(notes: Notes, random: Generator) -> Notes:
@@ -139,7 +149,7 @@ def _articulated(notes: Notes, random: Generator) -> Notes:
     return notes
 
 
-def _pedalled(offsets: Floats, piece: Piece, random: Generator) -> Floats:
+def _pedalled(offsets: Floats, piece: LabelledPiece, random: Generator) -> Floats:
     """The pedal comes up at most changes of chord and at some beats, and stays up in places."""
     changes, beats = piece.chords.edges, np.arange(piece.table.end + 2)
     lifts = np.sort(
@@ -169,7 +179,7 @@ def _repeated(notes: Notes, random: Generator) -> Notes:
     return np.concatenate([notes, again])
 
 
-def _rescaled(piece: Piece, factor: float) -> Piece:
+def _rescaled(piece: LabelledPiece, factor: float) -> LabelledPiece:
     """In note values twice or half as long."""
     table, bars = piece.table, piece.table.timeline.bars
     if (
@@ -190,10 +200,11 @@ def _rescaled(piece: Piece, factor: float) -> Piece:
         end=bars.end * factor,
     )
     timeline = Timeline(table.timeline.knot_quarters * factor, table.timeline.knot_seconds, bars)
-    return Piece(
-        replace(
+    return replace(
+        piece,
+        table=replace(
             table, notes=notes, timeline=timeline, end=table.end * factor, key_signatures=signatures
         ),
-        Spans(piece.chords.edges * factor, piece.chords.values),
-        piece.keys and Spans(piece.keys.edges * factor, piece.keys.values),
+        chords=Spans(piece.chords.edges * factor, piece.chords.values),
+        keys=piece.keys and Spans(piece.keys.edges * factor, piece.keys.values),
     )
