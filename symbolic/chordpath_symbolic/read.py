@@ -114,7 +114,7 @@ def note_format(head: bytes, name: str = "") -> str | None:
 
 def readable_suffixes() -> frozenset[str]:
     """What to look for in a folder: MuseScore's files only where it is there to read them."""
-    from chordpath_symbolic.musicxml.from_musescore import find_musescore
+    from chordpath_symbolic.converters.musescore import find_musescore
 
     return SUFFIXES if find_musescore() else SUFFIXES - MUSESCORE_SUFFIXES
 
@@ -140,9 +140,17 @@ def _open_bytes(data: bytes, name: str) -> Music:
     if suffix in MIDI_SUFFIXES:
         return Music(midi=data)
     if suffix in MUSESCORE_SUFFIXES:
-        from chordpath_symbolic.musicxml.from_musescore import musescore_to_musicxml
+        from chordpath_symbolic.converters.musescore import musescore_to_musicxml
 
         return Music(musicxml=musescore_to_musicxml(data, suffix))
+    if suffix == ".abc":
+        from chordpath_symbolic.converters.abc import abc_to_musicxml
+
+        return Music(musicxml=abc_to_musicxml(data))
+    if suffix == ".krn":
+        from chordpath_symbolic.converters.kern import kern_to_musicxml
+
+        return Music(musicxml=kern_to_musicxml(data))
     if suffix in MUSIC21_SUFFIXES:
         from chordpath_symbolic.music21.files import parse_stream
 

@@ -92,7 +92,7 @@ class Part:
                 staff = int(_number(element.findtext("staff"), 1))
                 spots.append(Spot(element, now, length, staff, self.divisions, self.fifths))
                 now += length
-                reach = max(reach, now) if self.finale else reach
+                reach = max(reach, now)
             elif tag == "attributes":
                 self._attributes(element)
                 key = element.find("key")

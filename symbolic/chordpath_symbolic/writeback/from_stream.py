@@ -10,13 +10,13 @@ from music21 import stream
 from music21.musicxml.m21ToXml import GeneralObjectExporter
 
 from chordpath_core.arrays import Floats
+from chordpath_symbolic.converters.tunebook import joined
 from chordpath_symbolic.music21.files import through_music21
 from chordpath_symbolic.music21.stream_times import Stream, pieces
 from chordpath_symbolic.music21.streams import read_stream
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.writeback.changes import Change, Written, changes_within
 from chordpath_symbolic.writeback.musicxml import Score, annotate_score
-from chordpath_symbolic.writeback.tunebook import joined
 
 _SAME_QUARTERS = 1e-4  # music21 writes lengths in 10,080ths of a quarter
 _PLACEHOLDERS = re.compile(  # what music21 prints for a missing composer or title
