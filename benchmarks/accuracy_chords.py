@@ -102,7 +102,7 @@ def _wholly_right(truth: Path, estimates: Path) -> float:
     right = scored = 0
     for path in inputs(truth):
         times = np.arange(
-            _SAMPLE_QUARTERS / 2, read_chords(path.with_suffix(".lab"))[-1][1], _SAMPLE_QUARTERS
+            _SAMPLE_QUARTERS / 2, read_chords(path.with_suffix(".lab")).end, _SAMPLE_QUARTERS
         )
         true, guessed = (_readings(folder / path.name, times) for folder in (truth, estimates))
         scored += sum(reading is not None for reading in true)
@@ -112,16 +112,13 @@ def _wholly_right(truth: Path, estimates: Path) -> float:
 
 def _readings(path: Path, times: Floats) -> list[object]:
     chords, keys = read_chords(path.with_suffix(".lab")), read_keys(path.with_suffix(".keys.lab"))
-    chord_rows, key_rows = (
-        np.searchsorted([row[0] for row in rows[1:]], times) for rows in (chords, keys)
-    )
-    pairs = ((chords[c][2], keys[k][2]) for c, k in zip(chord_rows, key_rows, strict=True))
+    pairs = zip(chords.values_at(times), keys.values_at(times), strict=True)
     return [(identity(chord), key.state) if chord and key else None for chord, key in pairs]
 
 
 def _verdicts(analysis: chordpath.Analysis, path: Path, unit: str) -> Iterator[tuple[float, float]]:
     """Each segment's confidence, and the share of it whose quality and bass are right too."""
-    known = [row for row in read_chords(path.with_suffix(".lab")) if row[2] is not None]
+    known = read_chords(path.with_suffix(".lab")).known()
     starts, ends = np.array([row[:2] for row in known]).T
     full = load_vocabulary("full")
     truths = nearest([chord for *_, chord in known if chord is not None], full)

@@ -11,8 +11,9 @@ import numpy as np
 import chordpath
 from chordpath import Chord, LiveAudio, LiveMidi
 from chordpath.labels.evaluation.measures import Tally, tally_chords
-from chordpath.labels.reading import Labels, read_chords
+from chordpath.labels.reading import read_chords
 from chordpath.live import Change
+from chordpath_core.theory.spans import Spans
 from chordpath_plugin.io.decode import read_blocks
 
 _AUDIO_SUFFIXES = (".mp3", ".ogg", ".wav")
@@ -56,21 +57,21 @@ def _table(
     yield ""
 
 
-def _majmin(paths: list[Path], estimate: Callable[[Path], Labels[Chord | None]]) -> float:
+def _majmin(paths: list[Path], estimate: Callable[[Path], Spans[Chord]]) -> float:
     total = Tally()
     for path in paths:
         total.add(tally_chords(read_chords(path.with_suffix(".lab")), estimate(path)))
     return total.percentages()["majmin"]
 
 
-def _offline_labels(path: Path) -> Labels[Chord | None]:
-    return [(s.start, s.end, s.chord) for s in chordpath.analyze(path).segments]
+def _offline_labels(path: Path) -> Spans[Chord]:
+    return chordpath.analyze(path).chords
 
 
 def _live_labels(
     live: Callable[[Path, float], list[Change]], lag: float, path: Path
-) -> Labels[Chord | None]:
-    return [(this.time, after.time, this.chord) for this, after in pairwise(live(path, lag))]
+) -> Spans[Chord]:
+    return Spans.of((a.time, b.time, a.chord) for a, b in pairwise(live(path, lag)))
 
 
 def heard(path: Path, lag: float) -> list[Change]:

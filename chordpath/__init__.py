@@ -6,7 +6,7 @@ Each name is imported when first used, so that `import chordpath` costs next to 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from chordpath.version import __version__
 
 __all__ = [
     "Analysis",
@@ -15,12 +15,14 @@ __all__ = [
     "Key",
     "LiveAudio",
     "LiveMidi",
+    "Section",
     "Segment",
     "__version__",
     "analyze",
     "annotate",
     "evaluate",
     "hmm",
+    "load",
     "register",
     "som",
     "train",
@@ -34,10 +36,12 @@ _HOMES = {
     "Key": "chordpath_core.theory.key",
     "LiveAudio": "chordpath.live",
     "LiveMidi": "chordpath.live",
+    "Section": "chordpath_core.decoding.form",
     "Segment": "chordpath_core.decoding.analysis",
     "analyze": "chordpath.api",
     "annotate": "chordpath.annotation",
     "evaluate": "chordpath.labels.evaluation",
+    "load": "chordpath.api",
     "register": "chordpath.annotation",
     "train": "chordpath.trainer",
 }
@@ -46,12 +50,13 @@ _MODULES = ("hmm", "som")
 if TYPE_CHECKING:
     from chordpath import hmm, som
     from chordpath.annotation import annotate, register
-    from chordpath.api import analyze
+    from chordpath.api import analyze, load
     from chordpath.labels.evaluation import evaluate
     from chordpath.live import LiveAudio, LiveMidi
     from chordpath.result import Analysis
     from chordpath.trainer import train
     from chordpath_core.decoding.analysis import Segment
+    from chordpath_core.decoding.form import Section
     from chordpath_core.errors import ChordpathError
     from chordpath_core.theory.chord import Chord
     from chordpath_core.theory.key import Key

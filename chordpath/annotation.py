@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack, o
 import numpy as np
 
 from chordpath import api
+from chordpath.result import public
+from chordpath.sources import holds_notes
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName, atomic_write, read_bytes
@@ -89,9 +91,7 @@ def annotate(
     with errors_for_file(path) if path is not None else nullcontext():
         piece = _read(source, api.analyzer(model=model, vocabulary=vocabulary), suffix)
         if labels is not None:
-            from chordpath.labels.reading import analysis_from_labels
-
-            piece = replaced(piece, analysis=analysis_from_labels(labels, piece.analysis, time))
+            piece = replaced(piece, analysis=public(piece.analysis).with_labels(labels, time))
         job = _Job(piece, roman, replace, chord_track)
         written = job.file(suffix) if suffix else None
     if output is not None and written:
@@ -146,7 +146,7 @@ def _read(source: Any, analyzer: api.Analyzer, wanted: str | None) -> _Piece:
         stream = source
     elif read.is_midi_file(source):
         data = read.midi_file_bytes(source)
-    elif isinstance(source, str | os.PathLike) and api.holds_notes(Path(source)):
+    elif isinstance(source, str | os.PathLike) and holds_notes(Path(source)):
         data, suffix = read_bytes(source), Path(source).suffix.lower()
     else:
         return _read_recording(source, analyzer, wanted)

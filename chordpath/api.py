@@ -1,48 +1,64 @@
-"""`analyze`: any input to an Analysis, through the one front end that it needs."""
+"""`analyze`: any input to an Analysis, through the one front end that it needs. And `load`."""
 
+import io
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias, TypedDict, Unpack
 
+from chordpath import sources
+from chordpath.hints import KeySource, Metre, PinSource, UserHints, parse_hints
+from chordpath.labels.exports import EXTENSIONS
+from chordpath.labels.reading import is_score, read_labels, with_keys_beside
+from chordpath.labels.relabelling import relabelled
+from chordpath.labels.timed import Labels
 from chordpath.result import Analysis, public
-from chordpath_core.decoding import analysis as core
+from chordpath_core.decoding.analysis import Segment, Transcription
+from chordpath_core.decoding.hints import Hints, Per
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.model.model import Model, ModelSource, Shipped, load_model
 from chordpath_core.model.transition_tables import read_transitions
 from chordpath_core.model.transitions import TransitionMatrix
+from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, load_vocabulary
 from chordpath_core.threads import one_thread
-from chordpath_symbolic import read
-from chordpath_symbolic.midi.smf import is_midi
+from chordpath_symbolic.notes import NoteTable
+from chordpath_symbolic.parts import Parts, select_parts
 
 if TYPE_CHECKING:
     import mido
     from music21.stream import Stream
     from numpy.typing import ArrayLike
 
-Source: TypeAlias = "PathName | Stream[Any] | mido.MidiFile | tuple[ArrayLike, float]"
+# pretty_midi's and symusic's objects are taken too, and are not named so as not to need them.
+Source: TypeAlias = (
+    "PathName | bytes | BinaryIO | Stream[Any] | mido.MidiFile | ArrayLike"
+    " | tuple[ArrayLike, float]"
+)
 
-_SIGNATURE_BYTES = 12  # enough to tell MIDI in a RIFF wrapper from WAV
-# Files that people try, and that would otherwise be reported as damaged audio.
-_PROGRAMS = {
-    "MuseScore": (".mscz", ".mscx"),
-    "Sibelius": (".sib",),
-    "Finale": (".mus", ".musx"),
-    "Dorico": (".dorico",),
-    "Guitar Pro": (".gp", ".gp3", ".gp4", ".gp5", ".gpx"),
-}
-_NOT_MUSIC = {
-    **{
-        suffix: f"is a {program} file; export it from there as MusicXML"
-        for program, suffixes in _PROGRAMS.items()
-        for suffix in suffixes
-    },
-    **dict.fromkeys((".pdf", ".png", ".jpg", ".jpeg"), "is a picture; a score must be MusicXML"),
-    **dict.fromkeys((".lab", ".jams", ".rntxt"), "holds labels, not the music itself"),
-}
+FILE_OPTIONS = ("model", "vocabulary", "transitions", "key", "pin")  # which may name a file
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `analyze`, for the functions that pass them on."""
+
+    model: ModelSource
+    vocabulary: VocabularySource | None
+    transitions: PathName | None
+    chroma_from: Literal["A", "C"] | None
+    chroma_settings: Mapping[str, float] | None
+    key: KeySource | None
+    tempo: float | None
+    metre: Metre | None
+    downbeat: float | str | None
+    per: Per | None
+    parts: Parts | None
+    pin: PinSource | None
+    time: str
 
 
 def analyze(
@@ -53,16 +69,66 @@ def analyze(
     transitions: PathName | None = None,
     chroma_from: Literal["A", "C"] | None = None,
     chroma_settings: Mapping[str, float] | None = None,
+    key: KeySource | None = None,
+    tempo: float | None = None,
+    metre: Metre | None = None,
+    downbeat: float | str | None = None,
+    per: Per | None = None,
+    parts: Parts | None = None,
+    pin: PinSource | None = None,
+    time: str = "seconds",
 ) -> Analysis:
-    """The chords, keys and Roman numerals of a piece.
+    """Find the chords, keys and Roman numerals of a piece.
 
-    `source` is the path of a recording, video, MIDI file, score or chroma CSV, or a music21
-    Stream, a `mido.MidiFile` or `(samples, rate)`. `model` is a name or a file. `vocabulary` is
-    "majmin", "sevenths", "full", a file or a list of chords. `transitions` is a CSV file that
-    replaces the model's own. `chroma_from` is "A" or "C", the first of 12 unnamed chroma values.
-    `chroma_settings` changes how a recording's chroma is made, as in `{"local_tuning": True}`.
+    Parameters
+    ----------
+    source : path, bytes, binary file or music in memory
+        A recording, video, MIDI file, score or chroma table; a music21 Stream; a mido,
+        pretty_midi or symusic object; rows of start, end, MIDI pitch and perhaps velocity; or
+        `(samples, rate)`.
+    model : str or path, optional
+        "textbook", "templates", "prefiltered", or a file made by `train`.
+    vocabulary : str, path or list, optional
+        The chords to choose among: "majmin", "sevenths", "full", "extended", a file, or a list of
+        chords and qualities. By default, all that the model knows.
+    transitions : path, optional
+        A table of chord-to-chord probabilities, in place of the model's.
+    chroma_from : {"A", "C"}, optional
+        The first of 12 chroma values that have no header.
+    chroma_settings : dict, optional
+        How a recording's chroma is made, as in `{"local_tuning": True}`.
+    key : str, Key or path, optional
+        The key throughout, such as "A minor" or "D dorian", or a file of keys.
+    tempo : float, optional
+        Beats a minute of the felt beat, roughly: in 6/8, the dotted quarter.
+    metre : str or (int, int), optional
+        Such as "6/8".
+    downbeat : float, optional
+        The second at which some bar starts.
+    per : {"bar", "half-bar", "beat"}, optional
+        At most one chord in each.
+    parts : str, int or list, optional
+        The parts or tracks to hear, by number from 1 or by name, as in "1,3".
+    pin : path or list of (start, end, chord), optional
+        Chords to hold as given. The rest is decoded around them.
+    time : {"seconds", "quarters"}
+        The unit of `pin` and of a file of keys, if they do not state their own.
 
-    Raises ChordpathError for input that cannot be used.
+    Returns
+    -------
+    Analysis
+
+    Raises
+    ------
+    ChordpathError
+        For input that cannot be used, and for a hint that cannot hold.
+
+    Examples
+    --------
+    >>> import chordpath
+    >>> analysis = chordpath.analyze("song.mid", vocabulary="majmin")
+    >>> analysis.key.name, [segment.chord.name for segment in analysis.segments[:3]]
+    ('Eb major', ['Eb', 'Bb', 'Cm'])
     """
     return analyzer(
         model=model,
@@ -70,56 +136,133 @@ def analyze(
         transitions=transitions,
         chroma_from=chroma_from,
         chroma_settings=chroma_settings,
+        key=key,
+        tempo=tempo,
+        metre=metre,
+        downbeat=downbeat,
+        per=per,
+        parts=parts,
+        pin=pin,
+        time=time,
     )(source)
+
+
+def load(path: PathName) -> Analysis:
+    """Read an analysis back from a file.
+
+    Parameters
+    ----------
+    path : path
+        JSON from `Analysis.write` or the command line, which restores the whole analysis but for
+        the music and the decoder's arrays. Any other label file in seconds gives its chords and
+        keys.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> import chordpath
+    >>> chordpath.analyze("song.mid").write("song.json")
+    >>> analysis = chordpath.load("song.json")
+    >>> analysis.key.name, analysis.metre, analysis.segments[1].bar
+    ('Eb major', (4, 4), 2)
+    """
+    if Path(path).suffix.lower() == EXTENSIONS["json"]:
+        from chordpath.labels.documents import restore
+
+        return public(restore(path))
+    labels = with_keys_beside(read_labels(path, kind="chord"))
+    with errors_for_file(path):
+        if labels.time != "seconds":
+            raise ChordpathError("is in quarters, so it needs its music: use `with_labels`")
+        if labels.end <= 0:
+            raise ChordpathError("none of its labels lasts any time")
+    return public(relabelled(Transcription((Segment(0.0, labels.end, NO_CHORD),)), labels))
 
 
 @dataclass(frozen=True, eq=False)
 class Analyzer:
-    """The options of `analyze` with their files read, to be used on many pieces."""
+    """The options of `analyze` checked and with their files read, to be used on many pieces."""
 
     model: Model | None  # None for the shipped one that suits each input
     vocabulary: Vocabulary | None
     transitions: TransitionMatrix | None
     chroma_from: Literal["A", "C"] | None
     chroma_settings: Mapping[str, float]
+    hints: UserHints
+    parts: Parts | None
+    time: str
+    files: tuple[Path, ...]  # that the options name, and so that no output may replace
 
     def __call__(self, source: Source) -> Analysis:
+        name = sources.name_of(source)
+        with errors_for_file(name) if name else nullcontext(), sources.opened(source) as music:
+            result = self.of_notes(music) if isinstance(music, NoteTable) else self._audio(music)
         if isinstance(source, str | os.PathLike):
-            path = Path(source)
-            with errors_for_file(source):
-                result = (
-                    self._notes(source) if holds_notes(path) else self._audio(_recording(source))
-                )
-            return public(result, source=path.absolute())
-        if isinstance(source, tuple | list) and len(source) == 2 and _are_samples(source[0]):
-            return public(self._audio(tuple(source)))
-        if read.is_stream(source) or read.is_midi_file(source):
-            return public(self._notes(source))
-        raise ChordpathError(
-            f"cannot analyse a {type(source).__name__}; give a path, a music21 Stream, "
-            "a mido.MidiFile or (samples, rate)"
-            + ("; its .stream() is a Stream" if hasattr(source, "stream") else "")
-        )
+            return replace(result, source=Path(source).absolute())
+        return replace(result, source=None, source_name=PurePath(name).name)
 
-    def _notes(self, source: object) -> core.Analysis:
+    def of_notes(self, table: NoteTable) -> Analysis:
         from chordpath_symbolic.analyze import analyze_notes
 
-        table = read.read_notes(source)
+        table = select_parts(table, self.parts)
         model = self._model("score" if table.notated else "midi")
-        return analyze_notes(table, model=model, vocabulary=self.vocabulary)
+
+        def decode(hints: Hints) -> Transcription:
+            return analyze_notes(table, model=model, vocabulary=self.vocabulary, hints=hints)
+
+        timeline = table.timeline
+        if self.hints.needs_timeline and not table.notated:  # a performance's beats are tracked
+            timeline = decode(self.hints.rest).timeline or timeline
+        return self._checked(decode(self.hints.in_seconds(timeline)), has_symbols=table.has_symbols)
+
+    def with_pins(self, chords: Spans[Chord], time: str) -> "Analyzer":
+        """The same options, with these chords held in place of any others."""
+        pins = Labels("the pinned chords", chords, time=time, time_is_stated=True)
+        return replace(self, hints=replace(self.hints, pins=pins, pins_may_overrun=True))
+
+    def labelled(self, source: Source, path: PathName) -> Analysis:
+        """The piece with the chords and keys of a label file, or with a score's own symbols."""
+        labels = with_keys_beside(read_labels(path, self.time))
+        if self.hints.keys or self.hints.rest.keys:  # the key that the user names comes first
+            labels = replace(labels, keys=None) if labels.chords else labels
+        # A lead sheet's key is the key of its symbols, which its melody alone may not show.
+        is_sheet = labels.chords and is_score(path)
+        chosen = self.with_pins(labels.chords, labels.time) if labels.chords and is_sheet else self
+        return public(relabelled(chosen(source), labels))
 
     @one_thread()
-    def _audio(self, source: Any) -> core.Analysis:
+    def _audio(self, source: Any) -> Analysis:
         from chordpath_plugin.analyze import analyze_audio
         from chordpath_plugin.features.nnls import ChromaSettings
 
-        return analyze_audio(
-            source,
-            model=self._model("audio"),
-            vocabulary=self.vocabulary,
-            settings=ChromaSettings.of(self.chroma_settings),
-            chroma_from=self.chroma_from,
-        )
+        if self.parts is not None:
+            raise ChordpathError("a recording has no parts to choose among")
+
+        def decode(hints: Hints) -> Transcription:
+            return analyze_audio(
+                source,
+                model=self._model("audio"),
+                vocabulary=self.vocabulary,
+                settings=ChromaSettings.of(self.chroma_settings),
+                chroma_from=self.chroma_from,
+                hints=hints,
+            )
+
+        timeline = None
+        if self.hints.needs_timeline:  # a recording's quarters are its beats, found in a first pass
+            if isinstance(source, io.IOBase) and not source.seekable():
+                raise ChordpathError("comes through a pipe, so keys and pins must be in seconds")
+            timeline = decode(self.hints.rest).timeline
+            if isinstance(source, io.IOBase):
+                source.seek(0)
+        return self._checked(decode(self.hints.in_seconds(timeline)))
+
+    def _checked(self, result: Transcription, **changes: object) -> Analysis:
+        self.hints.check(result)
+        return public(result, **changes)
 
     def _model(self, default: Shipped) -> Model | None:
         if self.transitions is None:
@@ -127,42 +270,29 @@ class Analyzer:
         return load_model(self.model, default).with_transitions(self.transitions)
 
 
-def analyzer(
-    *,
-    model: ModelSource = None,
-    vocabulary: VocabularySource | None = None,
-    transitions: PathName | None = None,
-    chroma_from: Literal["A", "C"] | None = None,
-    chroma_settings: Mapping[str, float] | None = None,
-) -> Analyzer:
+def analyzer(**options: Unpack[Options]) -> Analyzer:
+    """From the keywords of `analyze`."""
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    model, vocabulary = options.get("model"), options.get("vocabulary")
+    transitions, time = options.get("transitions"), options.get("time", "seconds")
+    named = [options.get(option) for option in FILE_OPTIONS]
     return Analyzer(
         None if model is None or model == "default" else load_model(model),
         None if vocabulary is None else load_vocabulary(vocabulary),
         None if transitions is None else read_transitions(transitions),
-        chroma_from,
-        chroma_settings or {},
+        options.get("chroma_from"),
+        options.get("chroma_settings") or {},
+        parse_hints(
+            key=options.get("key"),
+            tempo=options.get("tempo"),
+            metre=options.get("metre"),
+            downbeat=options.get("downbeat"),
+            per=options.get("per"),
+            pin=options.get("pin"),
+            time=time,
+        ),
+        options.get("parts"),
+        time,
+        tuple(Path(name) for name in named if isinstance(name, str | os.PathLike)),
     )
-
-
-def _are_samples(first: object) -> bool:
-    """Whether a pair can be samples and their rate, rather than two files, Streams or chords."""
-    return not (isinstance(first, str | os.PathLike) or hasattr(first, "quarterLength"))
-
-
-def _recording(path: PathName) -> PathName:
-    """A path that holds no notes, unless it plainly holds no sound either."""
-    if Path(path).is_dir():
-        raise ChordpathError("is a folder; only the command `chordpath analyze` takes those")
-    if Path(path).is_file() and (cause := _NOT_MUSIC.get(Path(path).suffix.lower())):
-        raise ChordpathError(cause)
-    return path
-
-
-def holds_notes(path: Path) -> bool:
-    """Whether a file is a score by its suffix, or MIDI by its suffix or its first bytes."""
-    if path.suffix.lower() in read.SUFFIXES:
-        return True
-    if not path.is_file():  # looking into a pipe would use up its first bytes
-        return False
-    with path.open("rb") as file:
-        return is_midi(file.read(_SIGNATURE_BYTES))

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from chordpath.api import holds_notes
 from chordpath.labels.exports import EXTENSIONS, csv
+from chordpath.sources import holds_notes
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_symbolic.read import SUFFIXES as NOTE_SUFFIXES
 

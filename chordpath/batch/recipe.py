@@ -5,8 +5,8 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from chordpath import __version__
 from chordpath.batch.work import Settings
+from chordpath.version import __version__
 from chordpath_core.errors import errors_for_file
 from chordpath_core.io.files import read_bytes
 

@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 
 import click
 
-from chordpath import __version__
 from chordpath.cli.options import complain
+from chordpath.version import __version__
 from chordpath_core.errors import ChordpathError
 
 COMMANDS = ("analyze", "annotate", "evaluate", "chart", "view", "train", "live", "som", "vamp")

@@ -5,6 +5,7 @@ import math
 import click
 
 from chordpath.cli import options
+from chordpath.labels.exports.columns import aligned
 from chordpath.labels.exports.plain import printable
 
 
@@ -13,21 +14,27 @@ from chordpath.labels.exports.plain import printable
 @click.argument("estimate")
 @click.option("--pieces", "each", is_flag=True, help="Also give each piece's figures.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with unrounded figures.")
-def command(reference: str, estimate: str, each: bool, as_json: bool) -> None:
-    """Score ESTIMATE against REFERENCE: two label files, or two folders of .lab files.
+@options.time
+def command(reference: str, estimate: str, each: bool, as_json: bool, time: str) -> None:
+    """Score ESTIMATE against REFERENCE: two label files, or two folders of them.
 
     Figures are percentages of time, pooled over all pieces by duration. A piece with no estimate
     counts as "no chord" throughout.
     """
     from chordpath.labels.evaluation import pieces, pooled
 
-    scored = list(pieces(reference, estimate))
+    scored = list(pieces(reference, estimate, time))
     total = pooled(scored)
     by_piece = {piece.name: piece.tally.percentages() for piece in scored if each}
     if missing := [piece.name for piece in scored if piece.missing]:
         options.complain(
             f"{estimate}: no estimate for {len(missing)} of {len(scored)} pieces, such as "
             f"{missing[0]}; they count as no chord"
+        )
+    if uneven := [piece.name for piece in scored if piece.lengths_differ]:
+        options.complain(
+            f"{estimate}: far longer or shorter than the reference in {len(uneven)} of "
+            f"{len(scored)} pieces, such as {uneven[0]}; are both in the same unit of time?"
         )
     if as_json:
         import json
@@ -39,12 +46,10 @@ def command(reference: str, estimate: str, each: bool, as_json: bool) -> None:
             [*(_figure(figures.get(measure, math.nan)) for measure in total), printable(name)]
             for name, figures in [*by_piece.items(), ("(all)", total)]
         ]
-        widths = [max(len(measure), len("100.0")) for measure in total] + [0]
-        for row in rows:
-            click.echo("  ".join(map(str.rjust, row, widths)))
+        click.echo("\n".join(aligned(rows, left=[len(total)])))
     else:
-        for measure, percent in total.items():
-            click.echo(f"{measure:<12} {_figure(percent):>6}")
+        rows = [[measure, _figure(percent)] for measure, percent in total.items()]
+        click.echo("\n".join(aligned(rows, left=[0])))
 
 
 def _known(figures: dict[str, float]) -> dict[str, float | None]:

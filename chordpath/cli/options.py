@@ -1,6 +1,7 @@
 """What the commands share: the options of `chordpath.analyze`, and the one-line complaint.
 
-`@options.analysis` adds the four options whose values go to `analyze` as keywords.
+`@options.analysis` adds every option whose value goes to `analyze` as a keyword, and
+`@options.hints` only those that tell it about the music.
 """
 
 import os
@@ -18,9 +19,12 @@ from chordpath_core.errors import ChordpathError
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _name_or_file(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
-    """A value that is neither a known name nor a file is a wrong call, not a failed input."""
-    if value is not None and not Path(value).exists():
+def _checked(ctx: click.Context, option: click.Parameter, value: Any) -> Any:
+    """A bad value is a wrong call. A fault inside a file that is named is a failed input."""
+    names_a_file = (
+        "FILE" in (getattr(option, "metavar", None) or "") and value and os.path.lexists(value)
+    )
+    if value is not None and not names_a_file:
         from chordpath.api import analyzer
 
         keyword: dict[str, Any] = {str(option.name): value}
@@ -34,19 +38,19 @@ def _name_or_file(ctx: click.Context, option: click.Parameter, value: str | None
 model = click.option(
     "--model",
     metavar="NAME|FILE",
-    callback=_name_or_file,
+    callback=_checked,
     help="default, textbook, templates, prefiltered, or a file made by `chordpath train`.",
 )
 vocabulary = click.option(
     "--vocabulary",
     metavar="NAME|FILE",
-    callback=_name_or_file,
-    help="The chords to choose among: majmin, sevenths, full, or a file that lists them.",
+    callback=_checked,
+    help="The chords to choose among: majmin, sevenths, full, extended, or a file of them.",
 )
 transitions = click.option(
     "--transitions",
     metavar="FILE.csv",
-    callback=_name_or_file,
+    callback=_checked,
     help="A table of chord-to-chord probabilities to use instead of the model's.",
 )
 chroma_from = click.option(
@@ -61,6 +65,43 @@ time = click.option(
     default="seconds",
     help="Times in seconds (the default), or in quarter notes as music21 counts them.",
 )
+_HINTS = [
+    click.option(
+        "--key",
+        metavar="KEY|FILE",
+        callback=_checked,
+        help='The key throughout, such as "A minor" or "D dorian", or a file of keys.',
+    ),
+    click.option(
+        "--tempo",
+        type=float,
+        metavar="BPM",
+        callback=_checked,
+        help="The felt beat, roughly: in 6/8, the dotted quarter.",
+    ),
+    click.option(
+        "--metre", "--meter", metavar="N/N", callback=_checked, help="Such as 3/4 or 6/8."
+    ),
+    click.option("--downbeat", metavar="SECONDS", callback=_checked, help="Where some bar starts."),
+    click.option(
+        "--per", type=click.Choice(["bar", "half-bar", "beat"]), help="At most one chord in each."
+    ),
+    click.option(
+        "--parts", metavar="1,3", help="Hear only these parts or tracks, by number or name."
+    ),
+    click.option(
+        "--pin",
+        metavar="FILE.lab",
+        callback=_checked,
+        help="Hold these chords, and decode the rest around them.",
+    ),
+]
+
+
+def hints(command: Command) -> Command:
+    for option in reversed(_HINTS):
+        command = option(command)
+    return command
 
 
 def analysis(command: Command) -> Command:

@@ -39,47 +39,31 @@ _capo = click.option(
 _labels = click.option(
     "--labels",
     metavar="FILE",
-    help="Show these chords: a .lab file that you have corrected, or a lead sheet's own symbols.",
+    help="Show these chords and keys: a label file that you have corrected, or a lead sheet.",
 )
 
 
 def shared_options(command: options.Command) -> options.Command:
-    return _transpose(_capo(_labels(options.time(options.analysis(command)))))
+    return _transpose(_capo(_labels(options.time(options.analysis(options.hints(command))))))
 
 
 @dataclass(frozen=True)
 class Piece:
-    decoded: "Analysis"
     shown: "Analysis"  # with the user's labels, if there are any
     analyzer: "Analyzer"
     inputs: list[str]  # files that the output must not replace
 
 
-def load(source: str, labels: str | None, time: str, **choices: Any) -> Piece:
-    if Path(source).suffix.lower() == ".lab":
+def load(source: str, labels: str | None, **choices: Any) -> Piece:
+    if Path(source).suffix.lower() in (".lab", ".json", ".jams", ".rntxt"):
         raise click.UsageError(f"Labels need their music: give it as INPUT, and --labels {source}.")
-    from chordpath.api import analyzer
+    from chordpath import api
 
-    chosen = analyzer(**choices)
-    decoded = chosen(source)
-    shown = decoded if labels is None else decoded.with_labels(labels, time)
-    if labels is None and _has_symbols(source):
+    chosen = api.analyzer(**choices)
+    music = click.get_binary_stream("stdin") if source == "-" else source
+    shown = chosen(music) if labels is None else chosen.labelled(music, labels)
+    if labels is None and shown.has_symbols:
         options.complain(
             f"these chords come from the notes; for the score's own: --labels {source}"
         )
-    named = [choices[option] for option in ("model", "vocabulary", "transitions")]
-    return Piece(decoded, shown, chosen, [source, *filter(None, [labels, *named])])
-
-
-def _has_symbols(source: str) -> bool:
-    """Whether it is MusicXML with chord symbols of its own."""
-    from chordpath_core.io.files import read_bytes
-    from chordpath_symbolic.midi.smf import is_midi
-    from chordpath_symbolic.read import MUSICXML_SUFFIXES
-
-    if Path(source).suffix.lower() not in MUSICXML_SUFFIXES or not Path(source).is_file():
-        return False
-    from chordpath_symbolic.writeback.musicxml import Score
-
-    data = read_bytes(source)
-    return not is_midi(data) and bool(Score.read(data).symbols())
+    return Piece(shown, chosen, [source, *filter(None, [labels]), *map(str, chosen.files)])

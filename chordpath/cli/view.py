@@ -1,7 +1,6 @@
 """`chordpath view`."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +79,7 @@ def command(
 
             model = piece.analyzer.model
             data = picture(
-                replace(piece.shown, trace=piece.decoded.trace),
+                piece.shown,
                 panels,
                 start=start,
                 end=end,

@@ -1,69 +1,69 @@
-"""Finding the start, end and text in each row of a label file, whatever program laid it out."""
+"""Finding the times and labels in each row of a table, whatever program laid it out."""
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from chordpath_core.errors import ChordpathError
-from chordpath_core.io.tables import Row, number
+from chordpath_core.io.tables import Row, clock_time
 
 ROUNDING = 0.02  # two times this close may be one time, rounded differently
 
-_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d+)?)")
-_WORD = re.compile(r"[^\W\d_]{4}")  # longer than what a mistyped chord holds
 _START_TITLES = ("start", "onset", "begin", "from", "time")
 _END_TITLES = ("end", "offset", "stop", "to")
 _DURATION_TITLES = ("duration", "length")
+_PLAIN_TITLES = ("label", "name")  # of a column that holds whichever kind of label is wanted
+_UNITS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), "seconds"),
+    **dict.fromkeys(("quarter", "quarters", "ql", "qb", "crotchets"), "quarters"),
+}
+_OTHER_UNIT = re.compile("(frame|sample|tick|beat|bar|measure|millisecond|msec)s?|ms|millis")
+_FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,4}")
 
 _Fields = tuple[list[float], str]  # a row's times and its label
 
 
-class Timed(NamedTuple):
-    row: Row
-    start: float
-    end: float
-    text: str
+@dataclass(frozen=True)
+class LabelTable:
+    """The rows after any title and header, and what each holds."""
+
+    rows: list[Row]
+    times: list[tuple[float, float]]  # an instant lasts until the next one, and the last for ever
+    columns: dict[str, list[str]]  # the texts under "chord", "key" and "scale", as far as present
+    unit: str | None = None  # if the header says
 
 
-class _Columns(NamedTuple):
-    start: int
-    end: int | None
-    duration: int | None
-    label: int
-
-
-def timed_rows(
-    rows: list[Row], titles: Sequence[str], is_label: Callable[[str], bool]
-) -> list[Timed]:
-    """The rows after any title and header. `titles` are the headers that the labels may have.
-
-    An instant lasts until the next one, and the last for ever.
-    """
+def label_table(rows: list[Row], kind: str, is_label: Callable[[str], bool]) -> LabelTable:
+    """`kind` is what labels are where no header says so: "chord" or "key"."""
     rows = [row for row in rows if row.cells[0] != "\\"]  # Audacity's frequency ranges
-    for index, first in enumerate(rows):
-        if columns := _columns(first, titles):
-            rows = [row for row in rows[index:] if row.cells != first.cells]
-            fields = [_by_header(row, columns) for row in rows]
-            break
-        if _starts_the_labels(first, is_label):
-            rows = rows[index:]
-            fields = _without_header(rows)
-            break
-    else:
-        fields = []
-    if not fields:
-        raise ChordpathError("holds no labels: each line needs a time and a label")
-
-    ends = _ends([times for times, _ in fields])
-    return [
-        Timed(row, times[0], end, text)
-        for row, (times, text), end in zip(rows, fields, ends, strict=True)
-    ]
+    for index, row in enumerate(rows):
+        times, text = _leading_times(row)
+        if not times and (table := _under_header(row, rows[index + 1 :], kind)):
+            return table
+        if times and (is_label(text) or (len(times) > 1 and text)):
+            damaged = (n for n in range(index) if _is_damaged(rows[n], row, is_label))
+            body = rows[next(damaged, index) :]
+            numbers, texts = zip(*_without_header(body), strict=True)
+            return LabelTable(body, _with_ends(list(numbers)), {kind: list(texts)})
+    raise ChordpathError("holds no labels: each line needs a time and a label")
 
 
-def _ends(numbers: list[list[float]]) -> list[float]:
+def _is_damaged(row: Row, first: Row, is_label: Callable[[str], bool]) -> bool:
+    """Whether a row above the first sound one is a mistyped label, and not a title or header."""
+    (times, text), start = _leading_times(row), _leading_times(first)[0][0]
+    words = " ".join(row.cells).split()
+    if times:  # a title may start with a number, and pandas numbers columns that have no names
+        is_numbering = not text and times == list(range(len(words))) and len(words) > 2
+        return not is_numbering and (len(times) > 1 or times[0] < start or times[0] == 0)
+    like_a_time = any(re.search(r"\d|^.$|^#", word) for word in words[:-1])
+    leads_up = any(_time(word) == start for word in words[1:])
+    fits = is_label(words[-1]) and len(words) <= len(" ".join(first.cells).split())
+    return start > 0 and (leads_up or (fits and like_a_time))
+
+
+def _with_ends(numbers: list[list[float]]) -> list[tuple[float, float]]:
     """Audacity writes an instant as a span of no length, and a track may hold both kinds.
 
     Such a span is left as it is where a real one starts with it, or where it closes real ones.
@@ -71,19 +71,16 @@ def _ends(numbers: list[list[float]]) -> list[float]:
     following = dict(pairwise([*sorted({times[0] for times in numbers}), math.inf]))
     spans = {times[0] for times in numbers if times[-1] != times[0]}
     kept = {*spans, max(following)} if spans else spans
-    return [t[1] if t[1:] and t[0] in kept else following[t[0]] for t in numbers]
+    return [(t[0], t[1] if t[1:] and t[0] in kept else following[t[0]]) for t in numbers]
 
 
 def _time(cell: str) -> float | None:
-    """A number, or minutes and seconds as in `1:02.5`. The Vamp SDK's host adds a colon."""
-    if ":" in cell and (clock := _CLOCK.fullmatch(cell)):
-        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + (number(clock[3]) or 0)
-    return number(cell.removesuffix(":"))
+    return clock_time(cell.removesuffix(":"))  # the Vamp SDK's host adds a colon
 
 
 def _leading_times(row: Row) -> _Fields:
     cells = row.cells
-    if len(cells) > 2 and "." in cells[0] and cells[0].rpartition(".")[2][:1].isalpha():
+    if len(cells) > 2 and _FILE_NAME.fullmatch(cells[0]):
         cells = cells[1:]  # Sonic Annotator puts the recording's name before the first row
     words = " ".join(cells).split()
     times: list[float] = []
@@ -92,16 +89,6 @@ def _leading_times(row: Row) -> _Fields:
             break
         times.append(time)
     return times, " ".join(words[len(times) :])
-
-
-def _starts_the_labels(row: Row, is_label: Callable[[str], bool]) -> bool:
-    """A title may start with a number, and pandas numbers the columns that have no names."""
-    times, text = _leading_times(row)
-    if not times:  # a first line whose start is mistyped must not pass for a title
-        return len(row.cells) == 3 and _time(row.cells[1]) is not None and is_label(row.cells[2])
-    if len(times) == 1:
-        return bool(text) and (is_label(text) or not _WORD.search(text))
-    return len(times) == 2 or bool(times and text)
 
 
 def _without_header(rows: list[Row]) -> list[_Fields]:
@@ -139,33 +126,46 @@ def _are_durations(numbers: list[list[float]]) -> bool:
     return joined and any(times[1] <= times[0] for times in numbers)
 
 
-def _columns(header: Row, titles: Sequence[str]) -> _Columns | None:
-    cells = [
-        re.findall("[a-z]+", re.sub(r"(?<=[a-z])([A-Z])", r" \1", cell).lower())
-        for cell in header.cells
-    ]
-
-    def column(names: Sequence[str]) -> int | None:
-        return next((n for name in names for n, words in enumerate(cells) if name in words), None)
-
-    start, label = column(_START_TITLES), column(titles)
-    end, duration = column(_END_TITLES), column(_DURATION_TITLES)
-    unexplained = end is None and duration is None and len(cells) > 2 and not column(["value"])
-    if start is None or label is None or label == start or unexplained:
+def _under_header(header: Row, rows: list[Row], kind: str) -> LabelTable | None:
+    """None if the row is no header that says where the times and labels are."""
+    start, end, duration = map(header.column, (_START_TITLES, _END_TITLES, _DURATION_TITLES))
+    titles = {"chord": ["chord"], "key": ["key"], "scale": ["scale"]}
+    titles[kind] += _PLAIN_TITLES
+    places = {name: n for name in titles if (n := header.column(titles[name])) not in (None, start)}
+    second = duration if end is None else end
+    unexplained = second is None and len(header.cells) > len(places) + 1
+    rows = [row for row in rows if row.cells != header.cells]
+    if start is None or not rows or not places.keys() - {"scale"}:
         return None
-    return _Columns(start, end, duration, label)
+    if unexplained and header.column(["value"]) is None and "key" not in places:
+        return None
+
+    numbers: list[list[float]] = []
+    columns: dict[str, list[str]] = {name: [] for name in places}
+    for row in rows:
+        cells = dict(enumerate(row.cells))
+        if any(_time(cells.get(n, "")) is not None for n in places.values()) or len(cells) > len(
+            header.cells
+        ):  # a column of row numbers has no title
+            cells = dict(enumerate(row.cells[row.cells[0].isdigit() :]))
+        numbers.append([_time_in(row, cells.get(n, "")) for n in (start, second) if n is not None])
+        if end is None and duration is not None:
+            numbers[-1][1] += numbers[-1][0]
+        for name, column in places.items():
+            columns[name].append(cells.get(column, ""))
+    return LabelTable(rows, _with_ends(numbers), columns, _unit(header, start))
 
 
-def _by_header(row: Row, columns: _Columns) -> _Fields:
-    cells = dict(enumerate(row.cells))
-    if _time(cells.get(columns.label, "")) is not None:  # a column of row numbers has no title
-        cells = dict(enumerate(row.cells[1:]))
-    second = columns.duration if columns.end is None else columns.end
-    times = []
-    for column in (columns.start, *([] if second is None else [second])):
-        if (time := _time(cells.get(column, ""))) is None:
-            raise row.error(f"{cells.get(column, '')!r} is not a time")
-        times.append(time)
-    if columns.end is None and columns.duration is not None:
-        times[1] += times[0]
-    return times, cells.get(columns.label, "")
+def _time_in(row: Row, cell: str) -> float:
+    if (time := _time(cell)) is None:
+        raise row.error(f"{cell!r} is not a time")
+    return time
+
+
+def _unit(header: Row, column: int) -> str | None:
+    words = header.title_words(column)
+    if stated := next((_UNITS[word] for word in words if word in _UNITS), None):
+        return stated
+    if other := next(filter(_OTHER_UNIT.fullmatch, words), None):
+        raise header.error(f"its times are in {other}; save them as seconds or quarters")
+    return None

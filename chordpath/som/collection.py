@@ -11,7 +11,6 @@ from typing import Any
 
 import click
 
-from chordpath.api import holds_notes
 from chordpath.batch.inputs import find
 from chordpath.batch.workers import cores
 from chordpath.som.bars import BarTable, LeftOut, joined
@@ -21,6 +20,7 @@ from chordpath.som.placement import read_bars
 from chordpath.som.settings import Grid, Pitch, Settings, Winner, named_settings
 from chordpath.som.trained import train_map
 from chordpath.som.training import Watch, unwatched
+from chordpath.sources import holds_notes
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 

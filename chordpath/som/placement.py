@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from chordpath.api import holds_notes
 from chordpath.som import placing
 from chordpath.som.bars import BarTable, LeftOut, cut_bars
 from chordpath.som.genres import features
 from chordpath.som.settings import Settings
 from chordpath.som.trained import Node, Trained, in_known_metres
+from chordpath.sources import holds_notes
 from chordpath_core.arrays import Floats
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_symbolic.read import read_notes

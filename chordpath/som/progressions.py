@@ -113,7 +113,7 @@ def _of_json(path: PathName) -> Progression:
 def _of_labels(path: PathName, bar_seconds: float) -> Progression:
     labels = read_chords(path)
     changes: list[Change] = [(at / bar_seconds, chord or NO_CHORD, None) for at, _, chord in labels]
-    end = labels[-1][1] / bar_seconds if labels[-1][1] < math.inf else changes[-1][0] + 1
+    end = labels.end / bar_seconds if labels.end < math.inf else changes[-1][0] + 1
     return Progression(changes, _bar_count(end), file=path)
 
 

@@ -11,7 +11,7 @@ from chordpath.trainer.config import TrainConfig
 from chordpath.trainer.examples import Example, Windows, example, windows
 from chordpath.trainer.gaussians import Progress
 from chordpath.trainer.learner import Learner
-from chordpath.trainer.pieces import Piece, spans
+from chordpath.trainer.pieces import Piece
 from chordpath_core.model.emissions import Network
 from chordpath_core.model.model import Model
 
@@ -43,8 +43,8 @@ def _supply(model: Model, pieces: Sequence[Piece], seed: int) -> Iterator[Window
     def labelled(piece: Piece) -> Example:
         assert piece.chords
         # With nothing to hold it, the key would drift as the layers under it change.
-        keys = piece.keys or [(s.start, s.end, s.key) for s in piece.analysis(model).segments]
-        return example(piece.frames(model), model.chords, spans(piece.chords), spans(keys))
+        keys = piece.keys or piece.analysis(model).keys
+        return example(piece.frames(model), model.chords, piece.chords, keys)
 
     random = np.random.default_rng(seed)
     for source in map(labelled, cycle(pieces)):

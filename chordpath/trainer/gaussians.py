@@ -7,7 +7,7 @@ import numpy as np
 
 from chordpath.trainer.counts import Counts, labelled_moments, weighted_moments
 from chordpath.trainer.examples import example
-from chordpath.trainer.pieces import Piece, spans
+from chordpath.trainer.pieces import Piece
 from chordpath_core import hmm
 from chordpath_core.arrays import Floats, unit_rows
 from chordpath_core.errors import ChordpathError
@@ -38,7 +38,7 @@ def from_labels(start: Model, pieces: Sequence[Piece], *, invariant: bool) -> Mo
     moments, moves = np.zeros((len(chords), 13, 13)), np.zeros((len(chords), len(chords)))
     for piece in pieces:
         assert piece.chords
-        labelled = example(piece.frames(start), chords, spans(piece.chords))
+        labelled = example(piece.frames(start), chords, piece.chords)
         frames, states = labelled.frames, labelled.chords
         sounding = np.where(frames.silent, UNKNOWN, states)
         moments += labelled_moments(unit_rows(frames.chroma), sounding, len(chords))

@@ -8,19 +8,17 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from chordpath.api import holds_notes
 from chordpath.batch.inputs import Input
 from chordpath.labels.exports import EXTENSIONS
-from chordpath.labels.reading import Labels, Value, in_seconds, read_chords, read_keys
-from chordpath_core.arrays import Floats
+from chordpath.labels.reading import read_chords, read_keys
+from chordpath.sources import holds_notes
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model, Shipped
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.spans import Spans
-from chordpath_core.theory.spans import Value as Labelled
+from chordpath_core.theory.spans import Spans, Value
 from chordpath_core.theory.timeline import Timeline
 from chordpath_symbolic.analyze import analyze_notes
 from chordpath_symbolic.features.frames import note_frames
@@ -42,8 +40,8 @@ class Piece:
 
     name: str
     music: "NoteTable | AudioFeatures"
-    chords: Labels[Chord | None] | None = None  # in seconds
-    keys: Labels[Key | None] | None = None
+    chords: Spans[Chord] | None = None  # in seconds
+    keys: Spans[Key] | None = None
 
     @property
     def kind(self) -> Shipped:
@@ -105,16 +103,14 @@ def read_piece(
         )
 
 
-def _check_unit(
-    labels: Labels[Chord | None], time: str, timeline: Timeline | None, seconds: float
-) -> None:
+def _check_unit(labels: Spans[Chord], time: str, timeline: Timeline | None, seconds: float) -> None:
     """Labels in the wrong unit would teach nonsense without a sign, so their end must fit."""
     ends = {"seconds": seconds}
     if timeline:
         ends["quarters"] = float(timeline.to_quarters(seconds))
     if time not in ends:
         raise ChordpathError("a recording's labels must be in seconds, not quarters")
-    last = labels[-1][1] if labels[-1][1] < math.inf else labels[-1][0]
+    last = labels.end if labels.end < math.inf else labels.edges[-2]
     misses = {unit: abs(last / end - 1) for unit, end in ends.items()}
     likelier = min(misses, key=misses.__getitem__)
     mistaken = misses[likelier] < _SAME_END and misses[time] > 5 * _SAME_END
@@ -124,9 +120,9 @@ def _check_unit(
         raise ChordpathError(f"ends at {last:g}, but the music lasts {ends[time]:.1f} {time}{hint}")
 
 
-def _in_seconds(labels: Labels[Value], clock: Timeline | None, seconds: float) -> Labels[Value]:
-    *earlier, (start, end, value) = in_seconds(labels, clock) if clock else labels
-    return [*earlier, (start, max(start, seconds) if end == math.inf else end, value)]
+def _in_seconds(labels: Spans[Value], clock: Timeline | None, seconds: float) -> Spans[Value]:
+    edges = clock.to_seconds(labels.edges) if clock else labels.edges
+    return Spans(np.where(edges == math.inf, max(edges[-2], seconds), edges), labels.values)
 
 
 def divided(
@@ -149,11 +145,3 @@ def divided(
     for number, pieces in enumerate(readable):
         (held_out if number % _ONE_IN == 1 else fitting).extend(pieces)
     return fitting, held_out
-
-
-def spans(labels: Labels[Labelled | None]) -> Spans[Labelled]:
-    return Spans(_edges(labels), [value for _, _, value in labels])
-
-
-def _edges(labels: Labels[Value]) -> Floats:
-    return np.array([*(start for start, _, _ in labels), labels[-1][1]])

@@ -88,11 +88,11 @@ def accuracy(model: Model | None, pieces: Sequence[Piece]) -> dict[str, float]:
     """The figures of `evaluate` against the pieces' labels. None is the default model."""
     total = Tally()
     for piece in pieces:
-        segments = piece.analysis(model).segments
+        analysis = piece.analysis(model)
         if piece.chords:
-            total.add(tally_chords(piece.chords, [(s.start, s.end, s.chord) for s in segments]))
+            total.add(tally_chords(piece.chords, analysis.chords))
         if piece.keys:
-            total.add(tally_keys(piece.keys, [(s.start, s.end, s.key) for s in segments]))
+            total.add(tally_keys(piece.keys, analysis.keys))
     return total.percentages()
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from chordpath.api import holds_notes
+from chordpath.sources import holds_notes
 from chordpath_core.arrays import Floats
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.errors import errors_for_file

@@ -14,7 +14,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.patches import Patch
 
-from chordpath.labels.exports.spans import Span, Value, merged
 from chordpath.views.comparison import VERDICT_COLOURS, Comparison
 from chordpath.views.display import colour, engraved
 from chordpath_core.arrays import Floats, Ints, run_starts
@@ -22,6 +21,7 @@ from chordpath_core.decoding.analysis import Analysis, Trace
 from chordpath_core.model.transitions import TransitionMatrix
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
+from chordpath_core.theory.spans import Spans, Value
 from chordpath_core.theory.vocabulary import identity, nearest
 
 Window = tuple[float, float]  # seconds
@@ -38,14 +38,14 @@ _PATH_COLOUR = "#d62728"
 
 
 def chords(axes: Axes, analysis: Analysis, comparison: Comparison | None, window: Window) -> None:
-    found = merged((segment.start, segment.end, segment.chord) for segment in analysis.segments)
+    found = analysis.chords.merged()
     _strip(axes, found, 0, window)
     if comparison is None:
         axes.set(title="Chords", ylim=(1, 0), yticks=[])
         return
-    verdicts = _within(comparison.verdicts, window)
+    verdicts = _within(Spans.of(comparison.verdicts), window)
     _blocks(axes, verdicts, [VERDICT_COLOURS[verdict] for *_, verdict in verdicts], 1.05, 0.3)
-    _strip(axes, comparison.reference, 1.4, window)
+    _strip(axes, Spans.of(comparison.reference), 1.4, window)
     axes.set(title=f"Against the reference, over the whole piece: {comparison.summary}")
     axes.set_ylim(2.4, 0)
     axes.set_yticks([0.5, 1.2, 1.9], ["found", "verdict", "reference"])
@@ -152,8 +152,8 @@ def _label_matrix(axes: Axes, names: list[str], title: str) -> None:
     axes.set_title(f"{title}, from row to column")
 
 
-def _heard(analysis: Analysis, window: Window) -> list[Span[Chord]]:
-    spans = merged((s.start, s.end, s.chord.transposed(0)) for s in analysis.segments)
+def _heard(analysis: Analysis, window: Window) -> list[tuple[float, float, Chord]]:
+    spans = analysis.chords.mapped(lambda chord: chord.transposed(0)).merged()
     return _within(spans, window)
 
 
@@ -171,13 +171,12 @@ def _names(chords: Iterable[Chord], analysis: Analysis) -> list[str]:
     return [engraved(chord.name) for chord in spelled]
 
 
-def _within(spans: Sequence[Span[Value]], window: Window) -> list[Span[Value]]:
-    start, end = window
-    return [(max(a, start), min(b, end), value) for a, b, value in spans if b > start and a < end]
+def _within(spans: Spans[Value], window: Window) -> list[tuple[float, float, Value]]:
+    return spans.between(*window).known()
 
 
-def _strip(axes: Axes, spans: Sequence[Span[Chord]], top: float, window: Window) -> None:
-    spans = _within(spans, window)
+def _strip(axes: Axes, chords: Spans[Chord], top: float, window: Window) -> None:
+    spans = _within(chords, window)
     _blocks(axes, spans, [colour(chord) for *_, chord in spans], top, 1)
     for start, end, chord in spans:
         share, name = (end - start) / (window[1] - window[0]), engraved(chord.name)
@@ -188,7 +187,11 @@ def _strip(axes: Axes, spans: Sequence[Span[Chord]], top: float, window: Window)
 
 
 def _blocks(
-    axes: Axes, spans: Sequence[Span[Value]], fills: list[str], top: float, height: float
+    axes: Axes,
+    spans: Sequence[tuple[float, float, Value]],
+    fills: list[str],
+    top: float,
+    height: float,
 ) -> None:
     outline = 0.5 if len(spans) < _COLUMNS / 8 else 0  # where blocks are thin it would hide them
     extents = [(start, end - start) for start, end, _ in spans]

@@ -73,7 +73,6 @@ def test_bad_sources(tmp_path):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("a.mscz", "is a MuseScore file; export it from there as MusicXML"),
         ("a.GP5", "is a Guitar Pro file"),
         ("a.pdf", "is a picture"),
         ("a.lab", "holds labels"),
@@ -120,7 +119,7 @@ def test_write_never_replaces_the_source(tmp_path, monkeypatch):
 
 
 def test_only_what_is_needed_is_imported(tmp_path):
-    assert "numpy" not in imported_by("import chordpath.cli.analyze, chordpath.labels.evaluation")
+    assert "numpy" not in imported_by("import chordpath.cli.analyze, chordpath.cli.evaluate")
     used = imported_by(f"chordpath.analyze({str(write_song(tmp_path / 'a.mid'))!r})")
     assert not used & {"av", "music21", "mido", "scipy", "lxml", "click", "chordpath_plugin"}
 
@@ -131,7 +130,9 @@ def test_numpy_keeps_to_one_thread_only_while_we_work(monkeypatch):
 
     during, emission_scores = [], Network.emission_scores
     monkeypatch.setattr(
-        Network, "weigh", lambda *a, **k: during.append(threads()) or emission_scores(*a, **k)
+        Network,
+        "emission_scores",
+        lambda *a, **k: during.append(threads()) or emission_scores(*a, **k),
     )
     with threadpool_limits(2):
         before = threads()

@@ -19,6 +19,7 @@ with atheris.instrument_imports(include=["chordpath", "chordpath_core", "chordpa
     from chordpath.labels import exports
     from chordpath.labels import reading as labels
     from chordpath.labels.evaluation import evaluate
+    from chordpath.result import public
     from chordpath_core.decoding import decoder
     from chordpath_core.errors import ChordpathError
     from chordpath_core.model import model, transition_tables, transitions
@@ -43,7 +44,7 @@ def use_labels(path):
         labels.read_keys(path)
     evaluate(path, path)
     evaluate(path, ANALYSIS)
-    analysis = labels.analysis_from_labels(path, ANALYSIS)
+    analysis = public(ANALYSIS).with_labels(path)
     for format in exports.EXTENSIONS:
         exports.render(analysis, format)
 

@@ -1,6 +1,6 @@
 """How far two sequences of labels agree, as time that is right out of time that is scored.
 
-The chord measures are mir_eval's (Raffel et al., ISMIR 2014), which the tests hold them to.
+But for `exact`, the chord measures are mir_eval's (Raffel et al., ISMIR 2014), as tests check.
 Importing that library would take longer than scoring a hundred songs does here.
 """
 
@@ -10,22 +10,25 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from chordpath.labels.reading import Labels, Value
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.pitch import degree_semitones
 from chordpath_core.theory.quality import degrees, semitones
+from chordpath_core.theory.spans import Spans
+
+Value = TypeVar("Value")
 
 MEASURES = (
-    *("root", "majmin", "sevenths", "majmin_inv", "sevenths_inv", "seg", "key"),
-    *("precision", "recall", "f"),
+    *("root", "majmin", "sevenths", "majmin_inv", "sevenths_inv", "tetrads", "exact", "seg"),
+    *("key", "tonic", "precision", "recall", "f"),
 )
 
 _TRIADS = {frozenset(), semitones("maj"), semitones("min")}
 _SEVENTHS = {*_TRIADS, semitones("7"), semitones("maj7"), semitones("min7")}
-_FIFTH = 7
+_THIRDS, _MINOR_AND_MAJOR_SEVENTH = {3, 4}, {10, 11}
+_NINTH, _ELEVENTH, _FIFTH, _THIRTEENTH = 2, 5, 7, 9
 
 
 @dataclass
@@ -58,13 +61,12 @@ class _Sound(NamedTuple):
     all_notes: frozenset[int]
 
 
-def tally_chords(reference: Labels[Chord | None], estimate: Labels[Chord | None]) -> Tally:
+def tally_chords(reference: Spans[Chord], estimate: Spans[Chord]) -> Tally:
     """The estimate is cut or padded with "no chord" to the reference's span."""
-    truths = [(start, end, _sound(chord)) for start, end, chord in reference]
-    guesses = [(start, end, _sound(chord or NO_CHORD)) for start, end, chord in estimate]
-    truths, guesses = _on_one_span(truths, guesses, _sound(NO_CHORD))
+    truths, guesses = _on_one_span(reference.mapped(_sound), estimate.mapped(_sound))
+    guesses = guesses.filled(_sound(NO_CHORD))
     tally = Tally()
-    tally.scored.update((measure, 0.0) for measure in MEASURES if measure != "key")
+    tally.scored.update((measure, 0.0) for measure in MEASURES if measure not in ("key", "tonic"))
     for (truth, guess), duration in _overlaps(truths, guesses).items():
         for measure, right, scored in _verdicts(truth, guess) if truth and guess else ():
             tally.right[measure] += right * duration
@@ -75,20 +77,28 @@ def tally_chords(reference: Labels[Chord | None], estimate: Labels[Chord | None]
     return tally
 
 
-def tally_keys(reference: Labels[Key | None], estimate: Labels[Key | None]) -> Tally:
-    """Tonic and mode must both be right, in any spelling."""
+def tally_keys(reference: Spans[Key], estimate: Spans[Key]) -> Tally:
+    """Tonic and mode must both be right, in any spelling and any scale of that mode."""
     tally = Tally()
-    for (truth, guess), duration in _overlaps(*_on_one_span(reference, estimate, None)).items():
-        same = (truth and truth.transposed(0)) == (guess and guess.transposed(0))
-        tally.right["key"] += duration * same
+    for (truth, guess), duration in _overlaps(*_on_one_span(reference, estimate)).items():
+        tally.right["key"] += duration * ((truth and truth.state) == (guess and guess.state))
         tally.scored["key"] += duration
     return tally
 
 
+def tally_tonics(reference: Spans[Key], estimate: Spans[Key]) -> Tally:
+    """Only the tonic must be right, and only where the reference has one."""
+    tally = Tally()
+    for (truth, guess), duration in _overlaps(*_on_one_span(reference, estimate)).items():
+        if truth:
+            same = guess is not None and truth.tonic.pitch_class == guess.tonic.pitch_class
+            tally.right["tonic"] += duration * same
+            tally.scored["tonic"] += duration
+    return tally
+
+
 @lru_cache(maxsize=4096)
-def _sound(chord: Chord | None) -> _Sound | None:
-    if chord is None:
-        return None
+def _sound(chord: Chord) -> _Sound:
     if chord.root is None:
         return _Sound(-1, -1, frozenset(), frozenset())
     bass = degree_semitones(chord.bass_degree)
@@ -103,7 +113,8 @@ def _verdicts(truth: _Sound, guess: _Sound) -> list[tuple[str, int, int]]:
     root, bass = truth.root == guess.root, truth.bass == guess.bass
     triad, guessed_triad = (frozenset(n for n in s.notes if n <= _FIFTH) for s in (truth, guess))
     majmin, sevenths = root and triad == guessed_triad, root and truth.notes == guess.notes
-    verdicts = [("root", int(root), 1)]
+    verdicts = [("root", int(root), 1), ("tetrads", sevenths, 1)]
+    verdicts += [("exact", _is_the_same_chord(truth, guess), 1)]
     if triad in _TRIADS:
         named, guessed = truth.root >= 0, guess.root >= 0
         hit = majmin and named
@@ -115,48 +126,51 @@ def _verdicts(truth: _Sound, guess: _Sound) -> list[tuple[str, int, int]]:
     return verdicts
 
 
+def _is_the_same_chord(truth: _Sound, guess: _Sound) -> bool:
+    """By its whole name, or as another name for the same notes over the same bass: C6 or Am7/C."""
+    if (truth.root, truth.bass, _colour(truth)) == (guess.root, guess.bass, _colour(guess)):
+        return True
+    ours, theirs = ({(note - s.bass) % 12 for note in s.all_notes} for s in (truth, guess))
+    return ours == theirs and (truth.root + truth.bass - guess.root - guess.bass) % 12 == 0
+
+
+def _colour(sound: _Sound) -> frozenset[int]:
+    """Without what players may leave out: the fifth, and the extensions below the highest."""
+    notes, optional = sound.all_notes, {_FIFTH}
+    if notes & _THIRDS and notes & _MINOR_AND_MAJOR_SEVENTH:
+        if _THIRTEENTH in notes:
+            optional |= {_NINTH, _ELEVENTH}
+        elif _ELEVENTH in notes:
+            optional |= {_NINTH}
+    return notes - optional
+
+
 def _on_one_span(
-    reference: Labels[Value], estimate: Labels[Value], padding: Value
-) -> tuple[Labels[Value], Labels[Value]]:
-    first, (last_start, last, last_value) = reference[0][0], reference[-1]
-    if last == math.inf:  # instants: the last lasts as long as either file says anything
-        times = [time for label in estimate[-1:] for time in label[:2] if time < math.inf]
-        last = max([last_start, *times])
-        reference = [*reference[:-1], (last_start, last, last_value)]
-    inside = [
-        (max(start, first), min(end, last), value)
-        for start, end, value in estimate
-        if start < last and end > first
-    ]
-    covered = (inside[0][0], inside[-1][1]) if inside else (last, last)
-    return reference, [(first, covered[0], padding), *inside, (covered[1], last, padding)]
+    reference: Spans[Value], estimate: Spans[Value]
+) -> tuple[Spans[Value], Spans[Value]]:
+    end = reference.end
+    if end == math.inf:  # instants: the last lasts as long as either file says anything
+        times = [*reference.edges[-2:].tolist(), *estimate.edges[-2:].tolist()]
+        end = max(time for time in times if time < math.inf)
+    return reference.between(reference.start, end), estimate.between(reference.start, end)
 
 
 def _overlaps(
-    reference: Labels[Value], estimate: Labels[Value]
-) -> dict[tuple[Value, Value], float]:
-    """How long each pair of values holds. Both sequences cover the same span."""
-    durations: defaultdict[tuple[Value, Value], float] = defaultdict(float)
-    index = 0
-    for now, end, truth in reference:
-        while now < end:
-            _, until, guess = estimate[index]
-            if until > now:
-                durations[truth, guess] += min(until, end) - now
-                now = min(until, end)
-            index += until <= end
+    reference: Spans[Value], estimate: Spans[Value]
+) -> dict[tuple[Value | None, Value | None], float]:
+    """How long each pair of values holds."""
+    durations: defaultdict[tuple[Value | None, Value | None], float] = defaultdict(float)
+    for start, end, pair in reference.paired(estimate).known():
+        durations[pair] += end - start
     return durations
 
 
-def _boundaries(labels: Labels[_Sound | None]) -> list[float]:
+def _boundaries(sounds: Spans[_Sound]) -> list[float]:
     """Where the span starts, the sound changes and the span ends."""
-    heard = [
-        (start, sound and (sound.root, sound.bass, sound.all_notes))
-        for start, end, sound in labels
-        if end > start
-    ]
-    changes = [start for (_, before), (start, after) in pairwise(heard) if before != after]
-    return [labels[0][0], *changes, labels[-1][1]]
+    edges: list[float] = (
+        sounds.mapped(lambda s: (s.root, s.bass, s.all_notes)).merged().edges.tolist()
+    )
+    return edges
 
 
 def _unbroken(boundaries: list[float], cuts: list[float]) -> float:

@@ -8,7 +8,7 @@ from chordpath_core.errors import ChordpathError
 from chordpath_core.io.files import PathName
 
 if TYPE_CHECKING:
-    from chordpath_core.decoding.analysis import Analysis
+    from chordpath_core.decoding.analysis import Transcription
 
 # Each format is the module of that name, with a function `text(analysis, time)`.
 EXTENSIONS = {
@@ -18,6 +18,8 @@ EXTENSIONS = {
     "json": ".json",
     "jams": ".jams",
     "rntxt": ".rntxt",
+    "beats": ".beats.csv",
+    "bars": ".bars.csv",
 }
 TIME_UNITS = ("seconds", "quarters")
 
@@ -33,7 +35,7 @@ def format_of(path: PathName) -> str:
     return max(matches, key=lambda format: len(EXTENSIONS[format]))
 
 
-def render(analysis: "Analysis", format: str, time: str = "seconds") -> str:
+def render(analysis: "Transcription", format: str, time: str = "seconds") -> str:
     if format not in EXTENSIONS:
         raise ChordpathError(f"{format!r} is not a format; choose from {', '.join(EXTENSIONS)}")
     check_time_unit(time)

@@ -3,22 +3,21 @@
 import csv
 import io
 
-from chordpath.labels.exports.json import record
+from chordpath.labels.exports.json import FIELDS, records
 from chordpath.labels.exports.plain import cell
-from chordpath.labels.exports.spans import spans
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 
-HEADER = "start,end,chord,name,key,roman,confidence,bar,beat\n"
+HEADER = ",".join(FIELDS) + "\n"
 
 
-def text(analysis: Analysis, time: str) -> str:
+def text(analysis: Transcription, time: str) -> str:
     return HEADER + rows(analysis, time)
 
 
-def rows(analysis: Analysis, time: str, *leading: str) -> str:
+def rows(analysis: Transcription, time: str, *leading: str) -> str:
     """The rows without the header, each after the `leading` cells."""
     cells = [cell(value) for value in leading]
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerows([*cells, *record(span).values()] for span in spans(analysis, time))
+    writer.writerows([*cells, *record.values()] for record in records(analysis, time))
     return out.getvalue()

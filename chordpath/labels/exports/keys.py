@@ -1,10 +1,10 @@
-"""Key labels, laid out like chord labels."""
+"""Key labels, laid out like chord labels. They say only major or minor."""
 
 from chordpath.labels.exports.lab import lines
-from chordpath.labels.exports.spans import spans
-from chordpath_core.decoding.analysis import Analysis
+from chordpath.labels.exports.times import timed_segments
+from chordpath_core.decoding.analysis import Transcription
 
 
-def text(analysis: Analysis, time: str) -> str:
-    timed = spans(analysis, time)
-    return lines((start, end, str(segment.key or "N")) for start, end, segment in timed)
+def text(analysis: Transcription, time: str) -> str:
+    keys = timed_segments(analysis, time).mapped(lambda segment: str(segment.key or "N"))
+    return lines(keys.merged().known())

@@ -9,10 +9,10 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from chordpath import __version__
 from chordpath.labels.exports.plain import printable
-from chordpath.labels.exports.spans import spans
-from chordpath_core.decoding.analysis import Analysis, Segment
+from chordpath.labels.exports.times import timed_segments
+from chordpath.version import __version__
+from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.timeline import Bars
 
@@ -41,7 +41,7 @@ class _Bar:
         return self.numerator // 3 if compound else self.numerator
 
 
-def text(analysis: Analysis, time: str) -> str:
+def text(analysis: Transcription, time: str) -> str:
     """RomanText counts in bars and beats, whatever `time` says."""
     if analysis.timeline is None or analysis.timeline.bars is None:
         raise ChordpathError("has no steady beat, and RomanText needs bars")
@@ -104,11 +104,11 @@ def _lasting(bar: _Bar, quarters: float) -> _Bar:
     return replace(bar, numerator=round(share * denominator), denominator=denominator)
 
 
-def _changes(analysis: Analysis, bars: list[_Bar]) -> list[dict[int, Segment]]:
+def _changes(analysis: Transcription, bars: list[_Bar]) -> list[dict[int, Segment]]:
     """For each bar, the segments that start in it by their place. Of two there, the later wins."""
     starts = [bar.start for bar in bars]
     changes: list[dict[int, Segment]] = [{} for _ in bars]
-    for start, _, segment in spans(analysis, "quarters"):
+    for start, _, segment in timed_segments(analysis, "quarters").known():
         index = max(bisect_right(starts, start) - 1, 0)
         places = bars[index].beats * _PLACES_IN_A_BEAT
         place = round((start - starts[index]) / bars[index].quarters * places)

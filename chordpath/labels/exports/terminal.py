@@ -1,17 +1,18 @@
 """The table that people read."""
 
-from collections.abc import Sequence
+from pathlib import PurePath
 
+from chordpath.labels.exports.columns import aligned
 from chordpath.labels.exports.plain import printable
-from chordpath.labels.exports.spans import spans
-from chordpath_core.decoding.analysis import Analysis
+from chordpath.labels.exports.times import timed_segments
+from chordpath_core.decoding.analysis import Transcription
 
 _TEXT_COLUMNS = ("chord", "key", "numeral")  # the others are numbers, set to the right
 
 
-def table(analysis: Analysis, time: str = "seconds", name: str = "") -> str:
+def table(analysis: Transcription, time: str = "seconds", name: str = "") -> str:
     """A heading, then a line for each segment. The key is shown where it changes."""
-    timed = spans(analysis, time)
+    timed = timed_segments(analysis, time).known()
     segments = [segment for _, _, segment in timed]
     keys = [segment.key for segment in segments]
     columns = {
@@ -27,13 +28,14 @@ def table(analysis: Analysis, time: str = "seconds", name: str = "") -> str:
         "numeral": [segment.numeral or "" for segment in segments],
         "confidence": [f"{segment.confidence:.2f}" for segment in segments],
     }
-    padded = [_padded(title, cells) for title, cells in columns.items() if any(cells)]
-    lines = ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+    shown = [[title, *cells] for title, cells in columns.items() if any(cells)]
+    left = [index for index, (title, *_) in enumerate(shown) if title in _TEXT_COLUMNS]
+    lines = aligned(zip(*shown, strict=True), left=left)
     heading = [_heading(analysis, name), ", ".join(facts(analysis))]
     return "\n".join([*filter(None, heading), "", *lines]) + "\n"
 
 
-def facts(analysis: Analysis) -> list[str]:
+def facts(analysis: Transcription) -> list[str]:
     """Key, tempo, metre and tuning in words, as far as they are known."""
     key, tempo, metre = analysis.key, analysis.tempo_bpm, analysis.metre
     words = [key.name] if key else []
@@ -42,13 +44,7 @@ def facts(analysis: Analysis) -> list[str]:
     return words + ([f"A = {analysis.tuning_hz:.1f} Hz"] if analysis.tuning_hz else [])
 
 
-def _heading(analysis: Analysis, name: str) -> str:
-    name = name or (analysis.source.name if analysis.source else "")
-    title = "" if analysis.source and analysis.title == analysis.source.stem else analysis.title
+def _heading(analysis: Transcription, name: str) -> str:
+    name = name or analysis.file_name
+    title = "" if analysis.title == PurePath(analysis.file_name).stem else analysis.title
     return printable(": ".join(filter(None, [name, title])))
-
-
-def _padded(title: str, cells: Sequence[str]) -> list[str]:
-    width = max(map(len, [title, *cells]))
-    pad = str.ljust if title in _TEXT_COLUMNS else str.rjust
-    return [pad(cell, width) for cell in [title, *cells]]

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from chordpath_core.arrays import Floats, Ints
+from chordpath_core.decoding.form import Section, find_sections
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.printed_numerals import printed_numeral
@@ -16,7 +18,33 @@ from chordpath_core.theory.timeline import Timeline
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """One chord in one key. Times are seconds; the fields that may be None are not always known."""
+    """One chord in one key. What is not known is None.
+
+    Attributes
+    ----------
+    start, end : float
+        Seconds.
+    chord : Chord
+    key : Key or None
+        The local key.
+    roman : str or None
+        The numeral in that key, as `music21.roman.RomanNumeral` reads it.
+    confidence : float
+        An estimate of the chance that the chord is right; 1 for a chord that the user gave.
+    bar, beat : int, float or None
+        Where it starts. The downbeat is beat 1.
+    start_quarters, end_quarters : float or None
+        music21's offsets.
+    runners_up : tuple of (Chord, float)
+        Up to three other readings, with their probabilities.
+
+    Examples
+    --------
+    >>> import chordpath
+    >>> segment = chordpath.analyze("song.mid").segments[0]
+    >>> segment.start, segment.chord.name, segment.key.name, segment.roman, segment.bar
+    (0.0, 'Eb', 'Eb major', 'I', 1)
+    """
 
     start: float
     end: float
@@ -28,7 +56,7 @@ class Segment:
     beat: float | None = None
     start_quarters: float | None = None
     end_quarters: float | None = None
-    runners_up: tuple[tuple[Chord, float], ...] = ()  # other readings and their probabilities
+    runners_up: tuple[tuple[Chord, float], ...] = ()
 
     @property
     def numeral(self) -> str | None:
@@ -66,6 +94,22 @@ class Transcription:
     title: str = ""
     source: Path | None = None  # the file analysed, which no output may replace
     trace: Trace | None = field(default=None, repr=False)
+    source_name: str = ""  # of the file that it came from, where there is no path to open
+    has_symbols: bool = False  # the source is a score with chord symbols of its own
+    known_sections: tuple[Section, ...] | None = field(default=None, repr=False)
+
+    @property
+    def file_name(self) -> str:
+        return self.source.name if self.source else self.source_name
+
+    @cached_property
+    def sections(self) -> tuple[Section, ...]:
+        """The form, which is searched for only when it is first asked for."""
+        if self.known_sections is not None:
+            return self.known_sections
+        chords = [segment.chord for segment in self.segments]
+        frames = (self.trace.frame_edges, self.trace.chroma) if self.trace else ()
+        return find_sections(self._edges(), chords, self.timeline, *frames)
 
     @property
     def duration(self) -> float:

@@ -5,6 +5,7 @@ import io
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chordpath_core.errors import ChordpathError, errors_for_file
@@ -16,6 +17,10 @@ _LINES_TO_SNIFF = 50
 # A spreadsheet's `#N/A` or `#REF!` is a cell, and Excel's `sep=;` line is not.
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])|sep=.$")
 _DECIMAL_COMMAS_BETWEEN_SPACES = re.compile(r"\s*\d+(,\d+)? +\d+,\d+ +[^,]")
+# The comma in C:7(b9,13) separates nothing. While cells are split, a zero byte stands in for it.
+_BRACKETED = re.compile(r'\([^()"]*\)')
+_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d+)?)")
+_TITLE_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,24 +33,37 @@ class Row:
     def error(self, cause: str) -> ChordpathError:
         return ChordpathError(f"line {self.line}: {cause}")
 
+    def title_words(self, column: int) -> list[str]:
+        """The words of a header's cell, as in "Start (s)", "start_time" or "startTime"."""
+        return [word.lower() for word in _TITLE_WORD.findall(self.cells[column])]
+
+    def column(self, titles: Sequence[str]) -> int | None:
+        """Of a header, the column whose title holds one of these words; earlier words first."""
+        words = [self.title_words(column) for column in range(len(self.cells))]
+        return next((n for title in titles for n, own in enumerate(words) if title in own), None)
+
 
 def read_rows(path: PathName) -> list[Row]:
+    """The rows of a file, as `parse_rows` gives them."""
+    with errors_for_file(path):
+        return parse_rows(read_bytes(path))
+
+
+def parse_rows(data: bytes) -> list[Row]:
     """The rows that hold anything. Lines that start with `#` are comments.
 
     Cells are separated by tabs, semicolons, bars, commas or spaces, whichever most lines use.
     """
-    with errors_for_file(path):
-        text = io.StringIO(decoded(read_bytes(path)), newline=None)
-    lines = ["" if _COMMENT.match(line) else line.rstrip("\n") for line in text]
+    text = io.StringIO(decoded(data), newline=None)
+    lines = ["" if _COMMENT.match(line) else _guarded(line.rstrip("\n")) for line in text]
     separator = _separator([line.strip() for line in lines if line.strip()])
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    with errors_for_file(path):
-        try:
-            rows = [Row(reader.line_num, _trimmed(cells)) for cells in reader]
-        except csv.Error as error:
-            raise ChordpathError(f"line {reader.line_num}: {error}") from error
+    try:
+        rows = [Row(reader.line_num, _trimmed(cells)) for cells in reader]
+    except csv.Error as error:
+        raise ChordpathError(f"line {reader.line_num}: {error}") from error
     return [row for row in rows if row.cells]
 
 
@@ -60,6 +78,17 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def clock_time(cell: str) -> float | None:
+    """A number, or minutes and seconds as in `1:02.5`; None for anything else."""
+    if ":" in cell and (clock := _CLOCK.fullmatch(cell)):
+        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + (number(clock[3]) or 0)
+    return number(cell)
+
+
+def _guarded(line: str) -> str:
+    return _BRACKETED.sub(lambda match: match[0].replace(",", "\0"), line)
+
+
 def _separator(lines: list[str]) -> str:
     sample = lines[-_LINES_TO_SNIFF:]  # the end, because titles and headers come first
     if any(_DECIMAL_COMMAS_BETWEEN_SPACES.match(line) for line in sample):
@@ -71,6 +100,6 @@ def _separator(lines: list[str]) -> str:
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in cells]
+    cells = [cell.strip().replace("\0", ",") for cell in cells]
     filled = [index for index, cell in enumerate(cells) if cell]
     return cells[filled[0] : filled[-1] + 1] if filled else []

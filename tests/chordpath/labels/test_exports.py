@@ -32,7 +32,7 @@ def test_keys_in_quarters():
 def test_csv_and_json_hold_the_same_values():
     rows = list(csv.DictReader(render(PIECE, "csv").splitlines()))
     document = json.loads(render(PIECE, "json"))
-    assert ",".join(rows[1].values()) == "0.5,2.0,Bb:7/3,Bb7/D,Eb:maj,V65,1.0,1,2.0"
+    assert ",".join(rows[1].values()) == "0.5,2.0,Bb:7/3,Bb7/D,Eb:maj,V65,1.0,1,2.0,major,V65"
     assert {name: str(document["segments"][1][name]) for name in rows[1]} == rows[1]
     assert [document[name] for name in ("key", "tempo_bpm", "metre")] == ["Eb:maj", 120, "4/4"]
 

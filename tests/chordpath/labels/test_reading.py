@@ -3,7 +3,7 @@ import math
 import pytest
 
 from chordpath import Chord, ChordpathError, Key
-from chordpath.labels.reading import analysis_from_labels, read_chords, read_keys
+from chordpath.labels.reading import read_chords, read_keys
 from small_songs import analysis_of, timeline_of
 
 A_MINOR, B_FLAT, G7 = map(Chord.parse, ("A:min", "Bb:maj", "G:7"))
@@ -37,7 +37,11 @@ def saved(tmp_path, text, encoding="utf-8"):
     ],
 )
 def test_spans_as_people_save_them(tmp_path, text):
-    assert read_chords(saved(tmp_path, text)) == [(0, 1.5, A_MINOR), (1.5, 3, B_FLAT), (3, 4, G7)]
+    assert [*read_chords(saved(tmp_path, text))] == [
+        (0, 1.5, A_MINOR),
+        (1.5, 3, B_FLAT),
+        (3, 4, G7),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -50,12 +54,12 @@ def test_spans_as_people_save_them(tmp_path, text):
     ],
 )
 def test_an_instant_lasts_until_the_next(tmp_path, text):
-    assert read_chords(saved(tmp_path, text)) == [(0, 1.5, A_MINOR), (1.5, math.inf, B_FLAT)]
+    assert [*read_chords(saved(tmp_path, text))] == [(0, 1.5, A_MINOR), (1.5, math.inf, B_FLAT)]
 
 
 def test_gaps_are_no_chord_and_x_is_unscored(tmp_path):
     labels = read_chords(saved(tmp_path, "1 2 X\n3 4 Am\n", "utf-16"))
-    assert labels == [(1, 2, None), (2, 3, Chord.parse("N")), (3, 4, A_MINOR)]
+    assert [*labels] == [(1, 2, None), (2, 3, Chord.parse("N")), (3, 4, A_MINOR)]
 
 
 def test_keys(tmp_path):
@@ -87,8 +91,8 @@ def test_faults_are_named(tmp_path, text, cause):
 def test_labels_take_the_place_of_the_chords(tmp_path):
     timeline = timeline_of([(1, "4/4", 4), (2, "4/4", 4)])
     like = analysis_of(["C", "F"], [0, 2, 4], "C F", timeline, title="Song")
-    in_seconds = analysis_from_labels(saved(tmp_path, "0.667 D7\n2.000 C7\n9 F\n"), like)
-    in_quarters = analysis_from_labels(saved(tmp_path, "1.333333 D7\n4 C7\n"), like, "quarters")
+    in_seconds = like.with_labels(saved(tmp_path, "0.667 D7\n2.000 C7\n9 F\n"))
+    in_quarters = like.with_labels(saved(tmp_path, "1.333333 D7\n4 C7\n"), "quarters")
     for analysis in (in_seconds, in_quarters):
         assert [(s.chord.name, s.roman, s.bar, s.beat) for s in analysis.segments] == [
             ("N.C.", None, 1, 1),
@@ -97,7 +101,7 @@ def test_labels_take_the_place_of_the_chords(tmp_path):
         ]
         assert (analysis.duration, analysis.title) == (4, "Song")
     with pytest.raises(ChordpathError, match="after the end"):
-        analysis_from_labels(saved(tmp_path, "9 10 C\n"), like)
+        like.with_labels(saved(tmp_path, "9 10 C\n"))
 
 
 def test_a_mistyped_end_does_not_swallow_the_labels_after_it(tmp_path):

@@ -1,0 +1,9 @@
+"""CSV with one row for each beat."""
+
+from chordpath.labels.exports import csv
+from chordpath.labels.exports.grid import on_grid
+from chordpath_core.decoding.analysis import Transcription
+
+
+def text(analysis: Transcription, time: str) -> str:
+    return csv.text(on_grid(analysis, "beat"), time)

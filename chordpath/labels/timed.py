@@ -1,0 +1,138 @@
+"""The chords and keys of one piece as a file gives them, and their unit of time."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from chordpath.labels.exports import TIME_UNITS
+from chordpath.labels.exports.times import DECIMALS
+from chordpath_core.decoding.analysis import Transcription
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.spans import Spans
+from chordpath_core.theory.timeline import Timeline
+
+Value = TypeVar("Value")
+
+# Labels are in the wrong unit if another makes this much more of their roots agree. With fewer
+# changes, that could be chance.
+_CLEAR_GAIN, _FEWEST_CHANGES = 0.25, 3
+_SAME_LENGTH, _OTHER_LENGTH = 0.02, 0.1  # as shares of the length
+_AGREEING = 0.5
+# Labels that agree badly, and outlast the music by both of these, were not made for it.
+_OVERRUN_SHARE, _OVERRUN_SECONDS = 0.2, 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """At least one of `chords` and `keys` is there. Among the chords, None stands for `X`."""
+
+    path: PathName  # or whatever else names them in an error
+    chords: Spans[Chord] | None
+    keys: Spans[Key] | None = None
+    time: str = "seconds"
+    time_is_stated: bool = False  # by the file itself, so that it cannot be mistaken
+    has_scales: bool = False  # otherwise "D minor" may stand for D Dorian
+    timeline: Timeline | None = None
+
+    @staticmethod
+    def of(music: Transcription, name: PathName = "") -> "Labels":
+        name = name or music.file_name or "the analysis"
+        return Labels(name, music.chords, music.keys, "seconds", True, True, music.timeline)
+
+    @property
+    def start(self) -> float:
+        return self._roots().start
+
+    @property
+    def end(self) -> float:
+        """Of a file of instants, the last of them."""
+        return _end(self._roots())
+
+    def in_unit(self, time: str, timeline: Timeline | None) -> "Labels":
+        if time == self.time:
+            return self
+        if timeline is None:
+            with errors_for_file(self.path):
+                raise ChordpathError(f"is in {self.time}, but the music has no steady beat")
+        convert = timeline.to_seconds if time == "seconds" else timeline.to_quarters
+
+        def converted(spans: Spans[Value] | None) -> Spans[Value] | None:
+            return spans and Spans(convert(spans.edges).round(DECIMALS), spans.values)
+
+        return replace(self, chords=converted(self.chords), keys=converted(self.keys), time=time)
+
+    def beside(self, music: Transcription) -> "Labels":
+        """In seconds, if they can belong to this music."""
+        labels, own = self.in_unit("seconds", music.timeline), Labels.of(music, "the music")
+        self.check_unit(own)
+        longest = music.duration + max(_OVERRUN_SHARE * music.duration, _OVERRUN_SECONDS)
+        with errors_for_file(self.path):
+            if labels.start >= music.duration:
+                raise ChordpathError("its first label comes after the end of the music")
+            if labels.end > longest and _agreement(*labels._comparable(own)) < _AGREEING:
+                raise ChordpathError(
+                    f"ends at {labels.end:g} seconds, but the music lasts {music.duration:.1f}; "
+                    "its times must be in seconds, or in quarters with --time quarters"
+                )
+        return labels
+
+    def check_unit(self, other: "Labels") -> None:
+        """Refuse to be compared with other labels of the piece, if the times are in another unit.
+
+        A plain file does not say its unit, and the wrong one would give nonsense with no sign.
+        """
+        if self.time_is_stated and other.time_is_stated:
+            return
+        timeline = other.timeline or self.timeline
+        ours, theirs = self.in_unit(other.time, timeline)._comparable(other)
+        if min(_end(ours), _end(theirs)) <= 0:
+            return
+        agreement, miss = _agreement(ours, theirs), abs(_end(ours) / _end(theirs) - 1)
+        is_long = min(len(ours.merged()), len(theirs.merged())) > _FEWEST_CHANGES
+        with errors_for_file(self.path):
+            if timeline and not self.time_is_stated:
+                (unit,) = set(TIME_UNITS) - {self.time}
+                retimed, _ = (
+                    replace(self, time=unit).in_unit(other.time, timeline)._comparable(other)
+                )
+                gain = _agreement(retimed, theirs) - agreement
+                fits = abs(retimed.end / _end(theirs) - 1) < _SAME_LENGTH and miss > _OTHER_LENGTH
+                is_default = self.time == "seconds"  # quarters are never assumed
+                if (is_long and gain > _CLEAR_GAIN) or (is_default and fits and gain >= 0):
+                    raise ChordpathError(
+                        f"its times are in {unit}, not {self.time}; say --time {unit}"
+                    )
+            stretched = Spans(ours.edges * _end(theirs) / _end(ours), ours.values)
+            better = max(agreement + _CLEAR_GAIN, _AGREEING)
+            if is_long and miss > _SAME_LENGTH and _agreement(stretched, theirs) > better:
+                raise ChordpathError(
+                    f"ends at {_end(ours):g} and {other.path} at {_end(theirs):g}, with the same "
+                    "chords: their times are in different units, such as quarters or frames"
+                )
+
+    def _comparable(self, other: "Labels") -> tuple[Spans[int], Spans[int]]:
+        """The roots of both, or the tonics where either has no chords."""
+        if self.chords and other.chords:
+            return self._roots(), other._roots()
+        return self._roots(of_keys=True), other._roots(of_keys=True)
+
+    def _roots(self, *, of_keys: bool = False) -> Spans[int]:
+        if self.keys and (of_keys or not self.chords):
+            return self.keys.mapped(lambda key: key.tonic.pitch_class)
+        return (self.chords or Spans.of([])).mapped(lambda c: c.root and c.root.pitch_class)
+
+
+def _end(spans: Spans[int]) -> float:
+    return float(spans.edges[np.isfinite(spans.edges)][-1])
+
+
+def _agreement(ours: Spans[int], theirs: Spans[int]) -> float:
+    """The share of the time that both name a root in which it is the same one."""
+    pairs = ours.between(ours.start, min(_end(ours), _end(theirs))).paired(theirs).known()
+    known = [(end - start, a == b) for start, end, (a, b) in pairs if None not in (a, b)]
+    total = sum(duration for duration, _ in known)
+    return sum(duration for duration, same in known if same) / total if total else 0.0
