@@ -38,8 +38,8 @@ def progression(seconds=(1.5,) * 4, rate=RATE, semitones=0.0):
     )
 
 
-def band(beats, metre=4, pickup=0):
-    """A chord a bar over drums on these beats. The last time is the end."""
+def band(beats, metre=4, pickup=0, parts=2):
+    """A chord a bar over drums on these beats, each in equal parts. The last time is the end."""
     sound = np.zeros(round(beats[-1] * RATE) + RATE, np.float32)
     hiss = np.random.default_rng(0).standard_normal(600) * np.exp(-np.arange(600) / 150)
 
@@ -51,7 +51,8 @@ def band(beats, metre=4, pickup=0):
         bass, *upper = VOICINGS[PROGRESSION[bar % 4]]
         add(start, tone([bass, *upper] if position == 0 else upper, end - start, decay=2))
         add(start, 0.08 * hiss)
-        add((start + end) / 2, 0.02 * hiss)
+        for part in range(1, parts):
+            add(start + (end - start) * part / parts, 0.02 * hiss)
     return sound[:-RATE]
 
 

@@ -1,13 +1,15 @@
 """From a recording, an array or a chroma table to an Analysis."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from chordpath_core.decoding.analysis import Analysis
-from chordpath_core.decoding.decoder import decode
+from chordpath_core.decoding.decoder import decode, with_timeline
 from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
@@ -20,9 +22,9 @@ from chordpath_plugin.features.network_input import network_features
 from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
 from chordpath_plugin.io import chroma_csv
 from chordpath_plugin.io.chroma_csv import ChromaStart
-from chordpath_plugin.rhythm.tracking import snap_to_beats
+from chordpath_plugin.rhythm.tracking import track_rhythm
 
-AudioSource = PathName | tuple[ArrayLike, float]
+AudioSource = PathName | BinaryIO | tuple[ArrayLike, float]
 
 _TEXTBOOK_FRAMES = 2.0  # in one of ours; its chance of staying on a chord is for 46 ms
 
@@ -39,11 +41,11 @@ def analyze_audio(
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
     heard = extract_features(source, settings=settings, chroma_from=chroma_from)
-    if isinstance(source, tuple):
+    if not isinstance(source, str | os.PathLike):
         return analyze_features(heard, model=loaded, vocabulary=vocabulary, hints=hints)
     with errors_for_file(source):
         analysis = analyze_features(heard, model=loaded, vocabulary=vocabulary, hints=hints)
-    return replace(analysis, title=Path(source).stem, source=Path(source))
+    return replace(analysis, title=analysis.title or Path(source).stem, source=Path(source))
 
 
 def extract_features(
@@ -56,7 +58,8 @@ def extract_features(
         if len(source) != 2:
             raise ChordpathError("audio in memory must be a pair: (samples, rate)")
         return features_of_samples(*source, settings)
-    if Path(source).suffix.lower() in chroma_csv.SUFFIXES:
+    name = source if isinstance(source, str | os.PathLike) else str(getattr(source, "name", ""))
+    if Path(name).suffix.lower() in chroma_csv.SUFFIXES:
         return chroma_csv.read_chroma(source, chroma_from)
     return features_of_file(source, settings)
 
@@ -71,7 +74,14 @@ def analyze_features(
     """The chords of what a `FeatureExtractor` heard, or of given chroma."""
     loaded = audio_model(model)
     analysis = decode(frames_for(heard, loaded), loaded, vocabulary, hints=hints)
-    return replace(snap_to_beats(analysis, heard), tuning_hz=heard.tuning_hz)
+    assert analysis.trace is not None
+    rhythm = track_rhythm(heard, analysis.trace.change, hints)
+    edges = np.array([*(segment.start for segment in analysis.segments), analysis.duration])
+    if rhythm.change_times is not None:
+        times = np.r_[0, rhythm.change_times, analysis.duration]
+        edges = times[np.searchsorted((times[:-1] + times[1:]) / 2, edges)]
+    analysis = with_timeline(analysis, rhythm.timeline, edges)
+    return replace(analysis, tuning_hz=heard.tuning_hz, title=heard.title)
 
 
 def audio_model(source: ModelSource) -> Model:

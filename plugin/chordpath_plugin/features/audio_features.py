@@ -1,4 +1,4 @@
-"""What was heard in a recording, ready for a model, whether it came as samples or as chroma."""
+"""The features of a recording, ready for a model, whether it came as samples or as chroma."""
 
 from dataclasses import dataclass
 
@@ -33,8 +33,9 @@ class AudioFeatures:
     tuning_hz: float | None  # of A4; None if not known
     duration: float  # seconds
     chroma: Floats  # plain chroma, for templates and Gaussians
-    onsets: Floats | None = None  # (frames at ONSET_RATE from time 0, 3); None without samples
+    onsets: Floats | None = None  # (frames at ONSET_RATE from 0, channels); None for chroma
     registers: Floats | None = None  # (frames, 12, channels), levelled, if they are known
+    title: str = ""  # from the file's tags
 
     @property
     def edges(self) -> Floats:

@@ -13,6 +13,9 @@ ONSET_RATE = RATE / _HOP  # 43 frames a second
 
 _BANDS = 48
 _REGISTER_EDGES_HZ = (160, 2000)  # kick drum and bass; snare drum and harmony; cymbals and attacks
+_LOUDNESS_EDGES_HZ = (100, 200, 500, 1200, 2800)  # fine enough to tell the drums apart
+REGISTERS = len(_REGISTER_EDGES_HZ) + 1
+CHANNELS = REGISTERS + len(_LOUDNESS_EDGES_HZ) + 1
 _BAND_CORNER_HZ = 300  # bands are evenly spaced below about this frequency, and by pitch above
 _FLOOR = 0.02  # of the recent peak: a rise from further below it counts for no more
 _PEAK_DECAY = 0.1 / ONSET_RATE  # in natural logarithms a frame: about 1 dB a second
@@ -28,7 +31,11 @@ _REGISTER_WEIGHTS = np.array([0.5, 1.0, 0.5])  # bass and cymbals are more often
 
 
 class OnsetStream:
-    """Turns samples at RATE into (frames, 3) low, middle and high onset strength, at any gain."""
+    """Turns samples at RATE into (frames, CHANNELS) onset strength, at any gain.
+
+    The first REGISTERS channels are the low, middle and high flux of the logarithm, which shows
+    any new sound. The rest are the flux of the square root, which shows how loud it is.
+    """
 
     def __init__(self) -> None:
         self._framer = Framer(_WINDOW, _HOP)
@@ -36,12 +43,15 @@ class OnsetStream:
         self._log_peak = np.log(_TINY)
 
     def feed(self, samples: Floats) -> Floats:
-        filters, registers = _filters()
+        filters, registers, loudness_registers = _filters()
         bands = magnitudes(self._framer.feed(samples)) @ filters
-        floors = _FLOOR * self._recent_peaks(bands.max(axis=1))[:, None]
+        peaks = self._recent_peaks(bands.max(axis=1))[:, None]
         both = np.concatenate([self._last_bands, bands])
         self._last_bands = both[-1:]
-        return np.log(np.maximum((bands + floors) / (both[:-1] + floors), 1)) @ registers
+        floors = _FLOOR * peaks
+        log_flux = np.log(np.maximum((bands + floors) / (both[:-1] + floors), 1))
+        root_flux = np.maximum(np.diff(np.sqrt(both), axis=0), 0) / np.sqrt(peaks)
+        return np.hstack([log_flux @ registers, root_flux @ loudness_registers])
 
     def _recent_peaks(self, peaks: Floats) -> Floats:
         decay = _PEAK_DECAY * np.arange(len(peaks) + 1)
@@ -53,20 +63,23 @@ class OnsetStream:
 
 def has_attacks(onsets: Floats) -> bool:
     """Whether notes are struck at all. The partials of a held chord beat too, but gently."""
-    upper = onsets[:, 1:].sum(axis=1)
+    upper = onsets[:, 1:REGISTERS].sum(axis=1)
     return bool((upper > _ATTACK).sum() > _FEWEST_ATTACKS * (upper > 0).sum())
 
 
 def accents(onsets: Floats) -> Floats:
-    """(frames, 3) onset strength as a multiple of what is usual nearby in that register."""
-    rises: Floats = np.clip(onsets - running_mean(onsets, _TREND_REACH), 0, _STRONGEST)
-    usual: Floats = np.sqrt(running_mean(rises**2, _CONTRAST_REACH) + _FAINTEST**2)
-    return rises / usual
+    """Onset strength as a multiple of what is usual nearby in that channel."""
+    result = np.empty(onsets.shape, np.float32)
+    for channel, flux in enumerate(onsets.T):  # one at a time, which keeps an hour small
+        rises = np.clip(flux - running_mean(flux, _TREND_REACH), 0, _STRONGEST)
+        result[:, channel] = rises / np.sqrt(running_mean(rises**2, _CONTRAST_REACH) + _FAINTEST**2)
+    return result
 
 
 def envelope(accents: Floats) -> Floats:
     """(frames,) all registers as one, blurred enough to allow for a player's timing."""
-    total: Floats = np.pad(accents @ _REGISTER_WEIGHTS / _REGISTER_WEIGHTS.sum(), 1)
+    weighted = accents[:, :REGISTERS] @ _REGISTER_WEIGHTS
+    total: Floats = np.pad(weighted / _REGISTER_WEIGHTS.sum(), 1)
     return total[1:-1] + (total[:-2] + total[2:]) / 2
 
 
@@ -78,19 +91,16 @@ def peaks(envelope: Floats) -> tuple[Floats, Floats]:
     return (frames + (after - before) / (2 * (2 * top - before - after))) / ONSET_RATE, top
 
 
-def strongest_near(seconds: Floats, strength: Floats) -> Floats:
-    """The most that the envelope or the accents reach within a frame of each time."""
-    frames = np.round(seconds * ONSET_RATE).astype(int)[:, None] + np.arange(-1, 2)
-    return strength.take(frames, axis=0, mode="clip").max(axis=1)  # type: ignore[no-any-return]
-
-
 @cache
-def _filters() -> tuple[Floats, Floats]:
-    """Triangular (bins, bands) filters, and the (bands, 3) means over each register."""
+def _filters() -> tuple[Floats, ...]:
+    """Triangular (bins, bands) filters, and the means over the bands of each kind of register."""
     hertz = np.fft.rfftfreq(_WINDOW, 1 / RATE)
     warped = np.log1p(hertz / _BAND_CORNER_HZ)
     places = warped / warped[-1] * (_BANDS + 2) - 2  # the first band stays clear of any offset
     filters = np.maximum(1 - np.abs(places[:, None] - np.arange(_BANDS)), 0)
     centres = np.interp(np.arange(_BANDS), places, hertz)
-    registers = np.eye(3)[np.searchsorted(_REGISTER_EDGES_HZ, centres)]
-    return filters.astype(np.float32), (registers / registers.sum(axis=0)).astype(np.float32)
+    matrices = [filters]
+    for edges in (_REGISTER_EDGES_HZ, _LOUDNESS_EDGES_HZ):
+        members = np.eye(len(edges) + 1)[np.searchsorted(edges, centres)]
+        matrices.append(members / members.sum(axis=0))
+    return tuple(matrix.astype(np.float32) for matrix in matrices)

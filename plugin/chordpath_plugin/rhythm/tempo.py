@@ -1,6 +1,6 @@
-"""How fast the beat goes through a recording, and whether there is one."""
+"""How fast the pulse goes through a recording, and how clear it is."""
 
-from functools import cache
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,8 +9,9 @@ from chordpath_core import hmm
 from chordpath_core.arrays import Floats
 from chordpath_plugin.features.onsets import ONSET_RATE
 
-_TEMPOS = np.geomspace(52, 208, 120)  # beats a minute, about 1% apart
-_PERIODS = 60 * ONSET_RATE / _TEMPOS
+_TEMPOS = np.geomspace(52, 208, 120)  # pulses a minute, about 1% apart
+_AROUND_HINT = np.geomspace(1 / 1.2, 1.2, 33)  # as far off as a rough tempo may be
+_HINT_OCTAVES = 0.3
 _WINDOW = 512  # onset frames, 12 s: several bars at any tempo
 _HOP = 128
 _LAGS = _WINDOW // 2
@@ -28,30 +29,48 @@ _JUMP_COST = 2.0  # a new tempo must be clearly better for some 20 s
 _CLEAR, _FAINT = 0.3, 0.14
 _STILL = 0.015  # the typical relative distance from the median tempo
 _RIPPLE = 0.02 * _WINDOW  # a window with less energy than this holds no onsets, however regular
-_SHORTEST_SECONDS = 3  # less than this shows no repetition worth the name
 
 
-def beat_periods(envelope: Floats) -> Floats | None:
-    """The length of a beat at each onset frame, in onset frames; None without a steady beat."""
-    if len(envelope) < _SHORTEST_SECONDS * ONSET_RATE or not envelope.any():
-        return None
+@dataclass(frozen=True, eq=False)
+class TempoCurve:
+    periods: Floats  # the length of a pulse at each onset frame, in onset frames
+    bpm: float  # the typical tempo
+    clarity: float
+    wavering: float  # the typical relative distance from `bpm`
+
+    @property
+    def clear(self) -> bool:
+        return self.clarity >= _CLEAR
+
+    @property
+    def steady(self) -> bool:
+        return self.clarity >= (_FAINT if self.wavering < _STILL else _CLEAR)
+
+
+def tempo_curve(envelope: Floats, near_bpm: float | None = None) -> TempoCurve:
+    """The likeliest path through the tempogram of an envelope that is not all 0."""
+    tempos = _TEMPOS if near_bpm is None else near_bpm * _AROUND_HINT
+    centre, spread = (near_bpm, _HINT_OCTAVES) if near_bpm else (_USUAL_BPM, _SPREAD_OCTAVES)
+    candidates = 60 * ONSET_RATE / tempos
     padded = np.pad(envelope - envelope.mean(), _WINDOW // 2).astype(np.float32)
     windows = sliding_window_view(padded, _WINDOW)[::_HOP]
     groups = np.split(windows, range(_WINDOWS_AT_ONCE, len(windows), _WINDOWS_AT_ONCE))
-    salience = np.concatenate([_autocorrelations(group) @ _comb() for group in groups])
+    comb = _comb(candidates)
+    salience = np.concatenate([_autocorrelations(group) @ comb for group in groups])
 
-    usual = np.exp(-0.5 * (np.log2(_TEMPOS / _USUAL_BPM) / _SPREAD_OCTAVES) ** 2)
-    index = np.arange(len(_TEMPOS))
+    prior = np.exp(-0.5 * (np.log2(tempos / centre) / spread) ** 2)
+    index = np.arange(len(tempos))
     moves = -np.minimum(_DRIFT_COST * (index[:, None] - index) ** 2, _JUMP_COST)
-    path, _ = hmm.viterbi(np.zeros(len(_TEMPOS)), moves, salience * usual)
+    path, _ = hmm.viterbi(np.log(prior) * _FAINT, moves, salience * prior)
 
     sounding = np.add.reduceat(np.append(envelope, 0), np.arange(len(path)) * _HOP) > 0
-    clarity = _middle(salience[np.arange(len(path)), path][sounding])
-    periods = _PERIODS[path]
-    wavering = _middle(np.abs(np.log(periods[sounding] / _middle(periods[sounding]))))
-    if clarity < (_FAINT if wavering < _STILL else _CLEAR):
-        return None
-    return np.interp(np.arange(len(envelope)) / _HOP, np.arange(len(path)), periods)
+    bpm = _middle(tempos[path][sounding])
+    return TempoCurve(
+        np.interp(np.arange(len(envelope)) / _HOP, np.arange(len(path)), candidates[path]),
+        bpm,
+        clarity=_middle(salience[np.arange(len(path)), path][sounding]),
+        wavering=_middle(np.abs(np.log(tempos[path][sounding] / bpm))),
+    )
 
 
 def _middle(values: Floats) -> float:
@@ -67,12 +86,11 @@ def _autocorrelations(windows: Floats) -> Floats:
     return sums / (sums[:, :1] + _RIPPLE) / overlaps
 
 
-@cache
-def _comb() -> Floats:
+def _comb(periods: Floats) -> Floats:
     """(_LAGS, tempos): the weighted mean over each tempo's multiples."""
     lags = np.arange(_LAGS)[:, None]
     teeth = [
-        weight * np.maximum(1 - np.abs(lags - multiple * _PERIODS), 0)
+        weight * np.maximum(1 - np.abs(lags - multiple * periods), 0)
         for multiple, weight in _MULTIPLES.items()
     ]
     return np.sum(teeth, axis=0) / sum(_MULTIPLES.values())  # type: ignore[no-any-return]

@@ -1,26 +1,29 @@
-"""Putting decoded chords in time: on beats and in bars, or else on onsets."""
+"""The beats and bars of a recording, settled before its chords are decoded."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, Ints, unit_rows, window_sums
-from chordpath_core.decoding.analysis import Analysis
-from chordpath_core.decoding.decoder import with_timeline
+from chordpath_core.arrays import Floats
 from chordpath_core.decoding.hints import NO_HINTS, Hints
+from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.timeline import Timeline
-from chordpath_plugin.features import onsets
 from chordpath_plugin.features.audio_features import AudioFeatures
-from chordpath_plugin.features.onsets import ONSET_RATE
-from chordpath_plugin.rhythm.beats import find_beats
-from chordpath_plugin.rhythm.metre import beat_timeline, count_beats
-from chordpath_plugin.rhythm.snapping import snapped
+from chordpath_plugin.features.onsets import ONSET_RATE, has_attacks
+from chordpath_plugin.rhythm import change_times
+from chordpath_plugin.rhythm.bar_pointer import Beats, decode_beats
+from chordpath_plugin.rhythm.bars import beat_timeline
+from chordpath_plugin.rhythm.cues import Cues, rhythm_cues
+from chordpath_plugin.rhythm.grids import beat_grids, beat_ratios
+from chordpath_plugin.rhythm.network import beat_logits, shipped_weights
+from chordpath_plugin.rhythm.pulses import find_pulses
+from chordpath_plugin.rhythm.tempo import tempo_curve
 
-_BEAT_CONTEXT = 4  # chroma frames to each side that are compared to place beats: most of a beat
-_BAR_CONTEXT = 2  # beats to each side that are compared to place barlines
-_DECODED_WEIGHT = 0.15  # of each of the decoder's two signs of a change, beside the chroma's own
-_LATEST_CHANGE = 0.35  # of a beat: a chord that comes after this anticipates the next beat
-_LONGEST_GAP_SECONDS = 0.25
+_SLOWEST_HINT, _FASTEST_HINT = 20, 400  # beats a minute
+_SHORTEST_SECONDS = 3  # less than this shows no repetition worth the name
+_FEWEST_PULSES = 6
+_FAR_FAINTER = 0.15  # a hinted tempo with less than this share of a clear beat's clarity is not one
+_EDGE_SECONDS = 0.07  # a beat this near to the first or last onset is part of the music
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,63 +31,86 @@ class Rhythm:
     """The bars of a recording, and the moments at which a chord may start."""
 
     timeline: Timeline | None  # None without a steady beat
-    change_times: Floats | None  # seconds, rising strictly, inside (0, duration); None: any frame
+    change_times: Floats | None  # seconds, rising strictly inside (0, duration); None: any frame
 
 
 def track_rhythm(features: AudioFeatures, change: Floats, hints: Hints = NO_HINTS) -> Rhythm:
-    """Beats and bars, given each chroma frame's probability that a chord starts with it."""
-    if features.onsets is None or not len(features.onsets):
+    """Beats and bars, given each chroma frame's probability that a chord starts with it.
+
+    Music in free time gets no bars, unless a hint says that it has them.
+    """
+    _check(hints, features)
+    bpm, downbeat = hints.tempo_bpm, hints.downbeat_seconds
+    hinted = (bpm, hints.metre, downbeat) != (None, None, None)
+    if features.onsets is None and not hinted:
         return Rhythm(None, None)
-    accents = onsets.accents(features.onsets)
-    struck = onsets.has_attacks(features.onsets)
-    likely = features.edges[:-1][change > 0.3]
-    timeline = _timeline(features, accents, change, likely) if struck else None
-    if timeline and timeline.bars:
-        times = timeline.to_seconds(timeline.bars.beats()[:, None] + [0, 0.5]).ravel()
+    cues = rhythm_cues(features, change)
+    struck = features.onsets is not None and has_attacks(features.onsets)
+    pulses = track_pulses(cues, bpm, insist=hinted) if struck or hinted else None
+    rigid = pulses is None
+    if pulses is not None:
+        first, last = _span(cues)
+    elif bpm:  # nothing to follow, so the hints are all there is
+        first, last = 0.0, features.duration
+        pulses = (downbeat or 0) % (60 / bpm) + np.arange(-1, last * bpm / 60 + 1) * 60 / bpm
+    elif hinted:
+        raise ChordpathError("has no beat to count bars by; give the tempo too")
     else:
-        times, heights = onsets.peaks(onsets.envelope(accents))
-        times = times[heights > 0.5]
-    edges = np.r_[0, times[(times > 0.02) & (times < features.duration - 0.02)], features.duration]
-    parts = np.ceil(np.diff(edges) / (_LONGEST_GAP_SECONDS * (3 if timeline else 1)))
-    filled = np.interp(np.arange(1, parts.sum()), np.append(0, np.cumsum(parts)), edges)
-    return Rhythm(timeline, filled)
+        return Rhythm(None, change_times.on_onsets(cues.envelope, features.duration))
+
+    weights = shipped_weights()
+    grids = beat_grids(pulses, [1] if bpm else beat_ratios(pulses), cues.channels)
+    scored = [(grid, beat_logits(weights, inputs)) for grid, inputs in grids]
+    found = decode_beats(pulses, scored[:1] if rigid else scored, hints.metre, downbeat)
+    if downbeat is not None:
+        first, last = min(first, downbeat), max(last, downbeat)
+    beats = _within(found, first, last)
+    return Rhythm(
+        beat_timeline(beats, features.duration),
+        change_times.on_beats(beats, cues.envelope, features, change),
+    )
 
 
-def snap_to_beats(analysis: Analysis, heard: AudioFeatures) -> Analysis:
-    """The analysis with its changes on beats or onsets, and with bars if the beat is steady."""
-    if heard.onsets is None or not len(heard.onsets) or analysis.trace is None:
-        return analysis
-    accents = onsets.accents(heard.onsets)
-    changes = np.array([segment.start for segment in analysis.segments[1:]])
-    struck = onsets.has_attacks(heard.onsets)
-    timeline = _timeline(heard, accents, analysis.trace.change, changes) if struck else None
-    moved = snapped(changes, onsets.envelope(accents), timeline).clip(0, heard.duration)
-    return with_timeline(analysis, timeline, np.maximum.accumulate(np.r_[0, moved, heard.duration]))
-
-
-def _timeline(
-    heard: AudioFeatures, accents: Floats, change: Floats, changes: Floats
-) -> Timeline | None:
-    chroma = np.hstack([heard.bass, heard.treble])
-    by_frame = _differences(chroma, np.arange(len(chroma) + 1), _BEAT_CONTEXT)
-    onset_times = np.arange(len(accents)) / ONSET_RATE
-    beats = find_beats(onsets.envelope(accents), np.interp(onset_times, heard.edges, by_frame))
-    if beats is None:
+def track_pulses(cues: Cues, near_bpm: float | None = None, *, insist: bool) -> Floats | None:
+    """Seconds, or None where they are too few. Without `insist`, they must be steady too."""
+    first, last = _span(cues)
+    if last <= first or len(cues.envelope) < _SHORTEST_SECONDS * ONSET_RATE:
         return None
-    harmony = _differences(chroma, np.searchsorted(heard.times, beats), _BAR_CONTEXT)
-    limits = beats[:-1] + _LATEST_CHANGE * np.diff(beats)
-    for times, amounts in ((heard.edges[:-1], change), (changes, None)):
-        by_beat = np.bincount(np.searchsorted(limits, times), amounts, len(beats))
-        harmony += _DECODED_WEIGHT * by_beat
-    low, middle, high = onsets.strongest_near(beats, accents).T
-    positions, metres = count_beats(np.c_[harmony, low, middle + high])
-    return beat_timeline(beats, positions, metres, heard.duration)
+    tempo = tempo_curve(cues.envelope, near_bpm)
+    if near_bpm:
+        own = tempo_curve(cues.envelope)
+        if own.clear and tempo.clarity < _FAR_FAINTER * own.clarity:
+            raise ChordpathError(
+                f"has no beat near the tempo {near_bpm:g}, but one at about {own.bpm:.0f}"
+            )
+    if not (insist or tempo.steady):
+        return None
+    span = slice(round(first * ONSET_RATE), round(last * ONSET_RATE) + 1)
+    pulses = first + find_pulses(cues.pulse_strength[span], tempo.periods[span])
+    return pulses if len(pulses) >= _FEWEST_PULSES else None
 
 
-def _differences(chroma: Floats, cuts: Ints, context: int) -> Floats:
-    """How unlike the chroma is in the `context` spans before and after each cut, from 0 to 1."""
-    index = np.arange(len(cuts))
-    first, stop = cuts[np.maximum(index - context, 0)], cuts[np.minimum(index + context, index[-1])]
-    before, after = window_sums(chroma, first, cuts), window_sums(chroma, cuts, stop)
-    alike = np.vecdot(unit_rows(before), unit_rows(after))
-    return np.where(alike > 0, np.maximum(1 - alike, 0), 0)
+def _check(hints: Hints, features: AudioFeatures) -> None:
+    bpm, downbeat = hints.tempo_bpm, hints.downbeat_seconds
+    if bpm is not None and not _SLOWEST_HINT <= bpm <= _FASTEST_HINT:
+        raise ChordpathError(f"the tempo is {bpm:g}; it must be {_SLOWEST_HINT} to {_FASTEST_HINT}")
+    if downbeat is not None and not 0 <= downbeat < features.duration:
+        raise ChordpathError(
+            f"the downbeat at {downbeat:g} s is outside the music, which lasts"
+            f" {features.duration:.1f} s"
+        )
+    if features.onsets is None and bpm is None and (hints.metre or downbeat is not None):
+        raise ChordpathError("a table of chroma shows no beats; give the tempo too")
+
+
+def _span(cues: Cues) -> tuple[float, float]:
+    """From the first onset to the last, in seconds."""
+    audible = np.flatnonzero(cues.envelope > change_times.AUDIBLE) / ONSET_RATE
+    return (audible[0], audible[-1]) if len(audible) else (0.0, 0.0)
+
+
+def _within(beats: Beats, first: float, last: float) -> Beats:
+    """At least two beats."""
+    start, stop = np.searchsorted(beats.seconds, [first - _EDGE_SECONDS, last + _EDGE_SECONDS])
+    kept = slice(start, max(stop, start + 2))
+    return Beats(beats.seconds[kept], beats.positions[kept], beats.metres[kept])

@@ -1,0 +1,72 @@
+"""The moments at which a chord may start: the decoder chooses among these."""
+
+import numpy as np
+
+from chordpath_core.arrays import Floats
+from chordpath_plugin.features import onsets
+from chordpath_plugin.features.audio_features import AudioFeatures
+from chordpath_plugin.rhythm.bar_pointer import Beats
+
+AUDIBLE = 0.5  # the envelope's height at an onset that counts
+
+_SHORTEST_SECONDS = 0.07  # notes closer than this are one spread chord
+_FILLING_SECONDS = 0.25  # a chord that fades in can start no further than half this from a time
+_SURE_CHANGE = 0.35  # the probability over three frames that makes room for a chord off the grid
+_OFF_GRID_SECONDS = 0.11  # further than the network usually misplaces a change
+_SWING_REACH = 16  # beats to each side that show whether the eighths are swung
+
+
+def on_onsets(envelope: Floats, duration: float) -> Floats:
+    """For free time: the onsets, and enough between them for a change that has no attack."""
+    return _filled(_onsets(envelope), duration, _FILLING_SECONDS)
+
+
+def on_beats(beats: Beats, envelope: Floats, features: AudioFeatures, change: Floats) -> Floats:
+    """The beats and their halves or thirds, and any sure change that falls between them."""
+    times, lengths = beats.seconds, np.diff(beats.seconds)
+    starts, compound = times[:-1], (beats.metres[:-1, 0] % 3 == 0) & (beats.metres[:-1, 0] > 3)
+    frames = np.arange(len(envelope)) / onsets.ONSET_RATE
+    straight, swung = (np.interp(starts + p * lengths, frames, envelope) for p in (1 / 2, 2 / 3))
+    lilt = np.convolve(swung - straight, np.ones(2 * _SWING_REACH + 1))[_SWING_REACH:-_SWING_REACH]
+    late = np.where(compound | (lilt > AUDIBLE * _SWING_REACH), 2 / 3, 1 / 2)
+    grid = np.sort(np.r_[times, starts + late * lengths, (starts + lengths / 3)[compound]])
+
+    struck = _onsets(envelope)
+    outside = _filled(struck, features.duration, _FILLING_SECONDS)
+    outside = outside[
+        (outside < grid[0] - _FILLING_SECONDS) | (outside > grid[-1] + lengths[-1] / 3)
+    ]
+    sure = _sure_changes(features, change)
+    if len(struck):
+        nearest = _nearest(sure, struck)
+        sure = np.where(np.abs(nearest - sure) < _OFF_GRID_SECONDS, nearest, sure)
+    between = sure[np.abs(_nearest(sure, grid) - sure) > _OFF_GRID_SECONDS]
+    return _filled(np.sort(np.r_[grid, outside, between]), features.duration, np.inf)
+
+
+def _onsets(envelope: Floats) -> Floats:
+    times, heights = onsets.peaks(envelope)
+    times, heights = times[heights > AUDIBLE], heights[heights > AUDIBLE]
+    close, rising = np.diff(times) < _SHORTEST_SECONDS, np.diff(heights) > 0
+    masked = np.append(close & rising, False) | np.append(False, close & ~rising)
+    return times[~masked[: len(times)]]
+
+
+def _sure_changes(features: AudioFeatures, change: Floats) -> Floats:
+    padded = np.pad(change, 1)
+    before, after = padded[:-2], padded[2:]
+    peaks = (change > before) & (change >= after) & (before + change + after > _SURE_CHANGE)
+    return features.edges[:-1][peaks]
+
+
+def _nearest(times: Floats, places: Floats) -> Floats:
+    return places[np.searchsorted((places[:-1] + places[1:]) / 2, times)]
+
+
+def _filled(times: Floats, duration: float, longest: float) -> Floats:
+    """Rising times well inside the recording, with every gap over `longest` divided evenly."""
+    margin = _SHORTEST_SECONDS / 2
+    apart = np.diff(times, prepend=0) > margin
+    edges = np.r_[0, times[apart & (times > margin) & (times < duration - margin)], duration]
+    parts = np.maximum(np.ceil(np.diff(edges) / longest), 1)
+    return np.interp(np.arange(1, parts.sum()), np.append(0, np.cumsum(parts)), edges)
