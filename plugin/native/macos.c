@@ -17,4 +17,6 @@ bool socket_pair(int ends[2]) {
     return true;
 }
 
+void close_host_files(posix_spawn_file_actions_t *files) { (void)files; } /* SPAWN_FLAGS does it */
+
 char **host_environment(void) { return *_NSGetEnviron(); } /* a library cannot link `environ` */

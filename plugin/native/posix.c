@@ -39,6 +39,7 @@ static bool spawn(pid_t *pid, char *const arguments[], int channel) {
     else
         posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    close_host_files(&files);
     posix_spawnattr_init(&attributes);
     /* In a process group of its own, it leaves Ctrl-C to the host. */
     posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETPGROUP | SPAWN_FLAGS));

@@ -4,12 +4,15 @@
 #ifndef POSIX_H
 #define POSIX_H
 
+#include <spawn.h>
 #include <stdbool.h>
 
 extern const int SEND_FLAGS;
 extern const short SPAWN_FLAGS;
 
 bool socket_pair(int ends[2]);
+/* The child must keep none of the host's files open: a pipe or a lock would outlive its owner. */
+void close_host_files(posix_spawn_file_actions_t *files);
 char **host_environment(void);
 
 #endif
