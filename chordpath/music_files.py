@@ -24,7 +24,7 @@ def is_music(suffix: str, head: Callable[[], bytes]) -> bool:
         return _is_chroma(head())
     if suffix in _NEVER_MUSIC:
         return False
-    from chordpath_plugin.io.decode import SUFFIXES as AUDIO_SUFFIXES
+    from chordpath_plugin.io.suffixes import SUFFIXES as AUDIO_SUFFIXES
 
     return suffix in AUDIO_SUFFIXES or is_midi(head())
 

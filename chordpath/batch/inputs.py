@@ -77,7 +77,7 @@ def _is_music(path: Path) -> bool:
         return path.is_file() and _is_chroma(path)
     if suffix in _NEVER_MUSIC:
         return False
-    from chordpath_plugin.io.decode import SUFFIXES as AUDIO_SUFFIXES
+    from chordpath_plugin.io.suffixes import SUFFIXES as AUDIO_SUFFIXES
 
     return suffix in AUDIO_SUFFIXES or (os.access(path, os.R_OK) and holds_notes(path))
 

@@ -1,7 +1,9 @@
 """Samples in, chroma and onsets out: the one stream behind files, arrays and Vamp hosts."""
 
-from contextlib import closing
+import os
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,7 +52,7 @@ class Spectra:
 
 
 class FeatureExtractor:
-    """Hears a recording block by block. Neither the blocks' sizes nor the gain matters."""
+    """Takes a recording block by block. Neither the blocks' sizes nor the gain matters."""
 
     def __init__(self, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS) -> None:
         self._settings = settings
@@ -84,14 +86,14 @@ class FeatureExtractor:
             self._mono = MonoStream(rate)
 
     def finish(self) -> AudioFeatures:
-        """End the recording. A listener hears only one."""
+        """End the recording. An extractor serves only one."""
         if not self._seconds:
             raise ChordpathError("holds no audio")
         self._waiting.append(self._mono.finish())
         self._work()
         self._spectra.append(Spectra.of(self._framer.finish(), self._settings))
         blocks, self._spectra = self._spectra, []
-        return _heard(blocks, np.concatenate(self._onsets), self._seconds, self._settings)
+        return _features(blocks, np.concatenate(self._onsets), self._seconds, self._settings)
 
     def _work(self) -> None:
         mono = np.concatenate(self._waiting)
@@ -103,25 +105,29 @@ class FeatureExtractor:
 def features_of_samples(
     samples: ArrayLike, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS
 ) -> AudioFeatures:
-    """Hear a whole recording in an array, with its channels along either axis."""
-    listener = FeatureExtractor(rate, settings)
-    listener.feed(by_channel(samples))
-    return listener.finish()
+    """From a whole recording in an array, with its channels along either axis."""
+    extractor = FeatureExtractor(rate, settings)
+    extractor.feed(by_channel(samples))
+    return extractor.finish()
 
 
-def features_of_file(path: PathName, settings: ChromaSettings = DEFAULT_SETTINGS) -> AudioFeatures:
-    """Hear an audio or video file, decoding it on a second thread."""
-    with errors_for_file(path), closing(prefetched(read_blocks(path))) as blocks:
+def features_of_file(
+    source: PathName | BinaryIO, settings: ChromaSettings = DEFAULT_SETTINGS
+) -> AudioFeatures:
+    """From an audio or video file, by name or open, which is decoded on a second thread."""
+    titles = [""]
+    named = errors_for_file(source) if isinstance(source, str | os.PathLike) else nullcontext()
+    with named, closing(prefetched(read_blocks(source, titles.append))) as blocks:
         samples, rate = next(blocks)
-        listener = FeatureExtractor(rate, settings)
-        listener.feed(samples)
+        extractor = FeatureExtractor(rate, settings)
+        extractor.feed(samples)
         for samples, rate in blocks:
-            listener.change_rate(rate)
-            listener.feed(samples)
-        return listener.finish()
+            extractor.change_rate(rate)
+            extractor.feed(samples)
+        return replace(extractor.finish(), title=titles[-1])
 
 
-def _heard(
+def _features(
     blocks: list[Spectra], onsets: Floats, seconds: float, settings: ChromaSettings
 ) -> AudioFeatures:
     levels = np.concatenate([block.levels for block in blocks])
@@ -143,11 +149,11 @@ def _heard(
         plain[rows] = stft_chroma(profiles, tunings[rows])
     tuning_hz = float(spectrum.pitch_hz(69 + sharp)) if levels.any() else None
     times = np.arange(len(levels)) * FRAME_SECONDS
-    heard = AudioFeatures(
+    features = AudioFeatures(
         times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, onsets
     )
     usual_scale = settings.use_nnls and settings.whitening == 1  # the one that a network knows
-    return replace(heard, registers=levelled(registers)) if usual_scale else heard
+    return replace(features, registers=levelled(registers)) if usual_scale else features
 
 
 def pitch_classes(tuned: Floats, settings: ChromaSettings) -> tuple[Floats, Floats, Floats]:

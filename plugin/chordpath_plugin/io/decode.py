@@ -1,10 +1,13 @@
 """Audio and video files as blocks of samples."""
 
+import io
 import os
-import stat
-from collections.abc import Generator, Iterator
+import re
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import av
 import numpy as np
@@ -12,42 +15,69 @@ import numpy as np
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.io.limits import check_duration
+from chordpath_plugin.io import ogg
+from chordpath_plugin.io.excerpt import Excerpt
 from chordpath_plugin.io.samples import plane_array
 from chordpath_plugin.io.truncation import check_container, check_length
-
-# What a folder scan takes for a recording. A file that is named outright may have any suffix.
-SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffixes in (
-        "wav wave w64 rf64 bwf aif aiff aifc au snd caf flac ape wv tta alac dsf",
-        "mp3 mp2 m4a m4b aac ogg oga opus spx wma mka mpc ac3 eac3 dts amr weba",
-        "mp4 m4v mov mkv webm avi wmv flv ogv mpg mpeg mts m2ts 3gp",
-    )
-    for suffix in suffixes.split()
-)
 
 _BLOCK_SAMPLES = 2**17  # few enough to stay in the cache, enough to spread the cost of a call
 _READ_BYTES = 2**18
 _PROBE_PACKETS = "4"  # searched for another encoding hidden in a WAV; the default takes 25 ms
 _MOST_DAMAGE = 0.1  # the share of a file's packets that may fail and be heard as silence
+_JITTER_SECONDS = 0.08  # timestamps are rounded or guessed, so a smaller gap is no dropout yet
+_NEW_CLOCK_SECONDS = 60  # a broadcast's clock may be reset; a longer jump there is no dropout
+_MOST_LINKS = 10_000  # of a chained Ogg file: twelve hours of five-second pieces
+_NOT_TEXT = re.compile("[\0-\x1f\ud800-\udfff\ufffd]")  # as from a tag in an unknown encoding
 _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 
 Block = tuple[np.ndarray, int]  # (channels, samples) in the file's own type, and the rate
 
 
-def read_blocks(path: PathName) -> Generator[Block, None, None]:
-    """A file's main audio stream in blocks. Rate and channels can change between them."""
-    with errors_for_file(path), Path(path).open("rb") as file:
-        status = os.fstat(file.fileno())
-        if stat.S_ISREG(status.st_mode):
-            if not status.st_size:
-                raise ChordpathError("the file is empty")
-            check_container(file, status.st_size)
-        with _opened(file) as container:
-            try:
-                yield from _gathered(_decoded(container))
-            except av.FFmpegError as error:
-                raise ChordpathError("the audio is damaged or cut short") from error
+def read_blocks(
+    source: PathName | BinaryIO, on_title: Callable[[str], None] = lambda _: None
+) -> Generator[Block, None, None]:
+    """A file's main audio stream in blocks. Rate and channels can change between them.
+
+    An open file is read from where it stands, and left open. `on_title` is given the title in the
+    tags, if there is one.
+    """
+    with ExitStack() as stack:
+        if isinstance(source, str | os.PathLike):
+            stack.enter_context(errors_for_file(source))
+            source = stack.enter_context(Path(source).open("rb"))
+        links = _links(source) if source.seekable() else [source]
+        for link in links:
+            with _opened(link) as container:
+                if len(links) == 1 and (title := _title(container)):
+                    on_title(title)
+                try:
+                    yield from _gathered(_decoded(container))
+                except av.FFmpegError as error:
+                    raise ChordpathError("the audio is damaged or cut short") from error
+
+
+def _links(file: BinaryIO) -> list[BinaryIO]:
+    """The recordings in a file: several in a chained Ogg, which FFmpeg cannot always follow."""
+    start = file.tell()
+    size = file.seek(0, io.SEEK_END) - start
+    if size <= 0:
+        raise ChordpathError("the file is empty")
+    whole = cast(BinaryIO, Excerpt(file, start, start + size))
+    check_container(whole, size)
+    whole.seek(0)
+    starts = ogg.link_starts(whole, size) if whole.read(len(ogg.MAGIC)) == ogg.MAGIC else [0]
+    if len(starts) > _MOST_LINKS:
+        raise ChordpathError(f"chains more than the limit of {_MOST_LINKS:,} recordings")
+    spans = pairwise([*starts, size])
+    return [cast(BinaryIO, Excerpt(file, start + first, start + stop)) for first, stop in spans]
+
+
+def _title(container: av.container.InputContainer) -> str:
+    """Ogg keeps its tags with the stream. Elsewhere a stream's title names a track of a film."""
+    in_stream = container.format.name == "ogg" and container.streams.audio
+    tags = container.streams.audio[0].metadata if in_stream else container.metadata
+    title = " ".join({key.lower(): text for key, text in tags.items()}.get("title", "").split())
+    return "" if _NOT_TEXT.search(title) else title
 
 
 def _opened(file: BinaryIO) -> av.container.InputContainer:
@@ -74,30 +104,38 @@ def _decoded(container: av.container.InputContainer) -> Iterator[av.AudioFrame |
         raise ChordpathError("holds audio in an encoding that cannot be read")
     check_duration((container.duration or 0) / av.time_base)
     tick = float(stream.time_base or 0)
+    resets = container.format.flags & av.format.Flags.ts_discont.value
     # In a video the sound can start after the picture, and players count from the picture.
-    gap = (stream.start_time or 0) * tick - (container.start_time or 0) / av.time_base
-    seconds, packets, failures = 0.0, 0, 0
+    origin = (container.start_time or 0) / av.time_base
+    seconds, lost, packets, failures, ends_whole = 0.0, 0.0, 0, 0, True
     for packet in container.demux(stream):
         packets += 1
         try:
             frames = stream.decode(packet)
         except av.FFmpegError:
-            failures += 1
-            gap += (packet.duration or 0) * tick
+            failures, ends_whole = failures + 1, False
+            lost += (packet.duration or 0) * tick
             continue
+        ends_whole = ends_whole or packet.size > 0
         for frame in frames:
-            rate = frame.sample_rate or 1
+            rate, gap = frame.sample_rate or 1, lost
+            if frame.pts is not None:
+                behind = frame.pts * tick - origin - seconds
+                if behind < -1 or (resets and seconds and behind > _NEW_CLOCK_SECONDS):
+                    origin += behind - lost  # files joined end to end, each with its own clock
+                elif behind > _JITTER_SECONDS or not seconds:
+                    gap = max(behind, lost)
             if gap * rate >= 1:
                 check_duration(seconds := seconds + gap)
                 yield np.broadcast_to(np.float32(0), (1, int(gap * rate))), rate
-            gap = 0
+            lost = 0
             seconds += frame.samples / rate
             yield frame
     if failures > 1 + _MOST_DAMAGE * packets or (failures and not seconds):
         raise ChordpathError("the audio is damaged")
     if not seconds:
         raise ChordpathError("holds no audio")
-    check_length(container, stream, seconds)
+    check_length(container, stream, seconds, ends_whole=ends_whole)
 
 
 def _gathered(pieces: Iterator[av.AudioFrame | Block]) -> Iterator[Block]:

@@ -1,3 +1,4 @@
+import io
 import os
 import socket
 import subprocess
@@ -10,11 +11,11 @@ import pytest
 from chordpath_core.errors import ChordpathError
 from chordpath_core.io import limits
 from chordpath_plugin.features.extractor import features_of_file, features_of_samples
-from chordpath_plugin.io.decode import SUFFIXES
+from chordpath_plugin.io.suffixes import SUFFIXES
 from sounds import RATE, mean_cosine, progression, write_wav
 
 MUSIC = progression()
-HEARD = features_of_samples(MUSIC, RATE)
+FEATURES = features_of_samples(MUSIC, RATE)
 PICTURE = "-f lavfi -i color=s=16x16:r=2:d=7"
 
 
@@ -58,25 +59,89 @@ def refusal(path):
 )
 def test_formats(encode, name, options):
     path = encode(name, options)
-    heard = features_of_file(path)
+    features = features_of_file(path)
     assert path.suffix in SUFFIXES
-    assert heard.duration == pytest.approx(6, abs=0.2)
-    assert mean_cosine(heard.treble[:64], HEARD.treble[:64]) > 0.93
+    assert features.duration == pytest.approx(6, abs=0.2)
+    assert mean_cosine(features.treble[:64], FEATURES.treble[:64]) > 0.93
 
 
 def test_sound_that_starts_late_keeps_the_pictures_time(encode):
-    heard = features_of_file(encode("late.mkv", "-c:v mpeg4 -c:a flac", f"{PICTURE} -itsoffset 2"))
-    assert heard.duration == pytest.approx(8, abs=0.05)
-    assert heard.silent[heard.times < 1.8].all()
+    features = features_of_file(
+        encode("late.mkv", "-c:v mpeg4 -c:a flac", f"{PICTURE} -itsoffset 2")
+    )
+    assert features.duration == pytest.approx(8, abs=0.05)
+    assert features.silent[features.times < 1.8].all()
 
 
 def test_files_joined_end_to_end_may_change_rate_and_channels(encode, tmp_path):
     bare = "-write_xing 0 -id3v2_version 0"
     parts = encode("one.mp3", f"-ar 44100 -ac 2 {bare}"), encode("two.mp3", f"-ar 32000 {bare}")
     (tmp_path / "both.mp3").write_bytes(b"".join(part.read_bytes() for part in parts))
-    heard = features_of_file(tmp_path / "both.mp3")
-    assert heard.duration == pytest.approx(12, abs=0.3)
-    assert heard.bass[np.searchsorted(heard.times, 8.3)].argmax() == 9
+    features = features_of_file(tmp_path / "both.mp3")
+    assert features.duration == pytest.approx(12, abs=0.3)
+    assert features.bass[np.searchsorted(features.times, 8.3)].argmax() == 9
+
+
+def bass_note(features, seconds):
+    return features.bass[np.searchsorted(features.times, seconds)].argmax()
+
+
+@pytest.mark.parametrize("name", ["gap.mkv", "gap.ts", "gap.mp4", "gap.webm", "gap.flv"])
+def test_a_dropout_is_silence_and_later_times_hold(encode, name):
+    features = features_of_file(
+        encode(name, "-af aresample=48000,aselect=not(between(t\\,1\\,2.7))")
+    )
+    assert features.duration == pytest.approx(6, abs=0.2)
+    assert features.silent[(features.times > 1.5) & (features.times < 2.4)].all()
+    assert [bass_note(features, seconds) for seconds in (3.4, 4.2, 4.9)] == [5, 5, 7]
+
+
+@pytest.mark.parametrize("offset", [0, 5000])
+def test_broadcasts_joined_end_to_end_keep_their_own_clocks(encode, tmp_path, offset):
+    parts = encode("one.ts", "-ar 48000"), encode("two.ts", f"-ar 48000 -output_ts_offset {offset}")
+    (tmp_path / "both.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    assert features_of_file(tmp_path / "both.ts").duration == pytest.approx(12, abs=0.2)
+
+
+@pytest.mark.parametrize("second", ["", "-ar 44100 -ac 2", "-c:a libopus -ar 48000", "-c:a flac"])
+def test_chained_ogg(encode, tmp_path, second):
+    parts = encode("one.ogg"), encode("two.ogg", second)
+    (tmp_path / "both.ogg").write_bytes(b"".join(part.read_bytes() for part in parts))
+    features = features_of_file(tmp_path / "both.ogg")
+    assert features.duration == pytest.approx(12, abs=0.1)
+    assert bass_note(features, 8.3) == 9
+
+
+def test_the_streams_of_an_ogg_video_are_no_chain(encode):
+    path = encode("video.ogv", f"{PICTURE} -c:v libtheora -c:a libvorbis")
+    assert features_of_file(path).duration == pytest.approx(6, abs=0.2)
+
+
+@pytest.mark.parametrize("trim", ["-t 3", "-ss 3", "-ss 1.5 -t 3"])
+def test_flac_trimmed_without_decoding(encode, program, tmp_path, trim):
+    command = [program("ffmpeg"), "-v", "error", "-i", encode("a.flac"), *trim.split()]
+    subprocess.run([*command, "-c", "copy", tmp_path / "part.flac"], check=True)
+    assert features_of_file(tmp_path / "part.flac").duration == pytest.approx(3, abs=0.2)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "mp3", "m4a", "ogg", "opus", "mka"])
+def test_an_open_file_and_its_title(encode, suffix):
+    path = encode(f"titled.{suffix}", "-metadata title=Träumerei")
+    file = io.BytesIO(b"before" + path.read_bytes())
+    file.seek(6)
+    features = features_of_file(file)
+    np.testing.assert_array_equal(features.treble, features_of_file(path).treble)
+    assert features.title == "Träumerei"
+    assert not file.closed
+
+
+def test_an_open_file_that_is_cut_short(encode):
+    with pytest.raises(ChordpathError, match=r"^is cut short"):
+        features_of_file(io.BytesIO(encode("a.wav").read_bytes()[:50_000]))
+
+
+def test_the_name_of_a_track_is_no_title(encode):
+    assert not features_of_file(encode("film.mkv", "-metadata:s:a title=Commentary")).title
 
 
 @pytest.mark.parametrize("name", ["a:b.wav", "%d.wav", "wrong.mp3", "né ♭", "-"])
@@ -88,7 +153,8 @@ def test_any_file_name(tmp_path, monkeypatch, name):
 def test_tags_in_an_old_encoding(encode):
     path = encode("tagged.wav", "-metadata title=Cafe")
     path.write_bytes(path.read_bytes().replace(b"Cafe", "Café".encode("latin-1")))
-    assert features_of_file(path).duration == pytest.approx(6, abs=1e-3)
+    features = features_of_file(path)
+    assert (features.duration, features.title) == (pytest.approx(6, abs=1e-3), "")
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
