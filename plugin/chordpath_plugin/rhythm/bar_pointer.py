@@ -140,8 +140,7 @@ def _agreeing(states: Sequence[State], seconds: float) -> Bools:
         length = times[after] - times[after - 1]
         count = felt_beats(state.metre)
         within = (after + (seconds - times[after]) / length - state.offset) % count
-        leeway = min(_CHANGE_WEIGHT = 6.0  # in a metre that the network does not know, the chords show the barlines
-_DOWNBEAT_BEATS, _DOWNBEAT_SECONDS / length)
+        leeway = min(_DOWNBEAT_BEATS, _DOWNBEAT_SECONDS / length)
         misses.append(min(within, count - within) / leeway)
     return np.array(misses) <= max(1, min(misses))
 
