@@ -15,10 +15,10 @@ import numpy as np
 from chordpath import som
 from chordpath.som.bars import BarTable, LeftOut, cut_bars, joined
 from chordpath.som.genres import features, fit_classifier, regression, spreads
-from chordpath.som.melody import melody_notes
-from chordpath.som.placing import bits
+from chordpath.som.melody_extraction import melody_notes
+from chordpath.som.placement import bits
 from chordpath.som.settings import NAMED, Settings
-from chordpath.som.trained import Trained, train_map
+from chordpath.som.training import TrainedMap, train_map
 from chordpath_core.arrays import Floats, Ints
 from chordpath_core.theory.chord import Chord
 from chordpath_symbolic.notes import NoteTable
@@ -89,7 +89,7 @@ def four_four_tunes(data: Path) -> tuple[list[NoteTable], Ints]:
     return [tune for tune, _ in found], np.array([dance for _, dance in found])
 
 
-def _trained(bars: BarTable, dances: Ints, settings: Settings) -> Trained:
+def _trained(bars: BarTable, dances: Ints, settings: Settings) -> TrainedMap:
     names = [_DANCES[dance] for dance in dances]
     return train_map(bars, names, names, LeftOut(), settings)
 
@@ -120,7 +120,7 @@ def _unseen(bars: BarTable, dances: Ints, folds: Ints, settings: Settings) -> li
     return [np.concatenate(costs).mean(), *np.mean(others, axis=1), *np.mean(likeness, 0), *recalls]
 
 
-def _generated(trained: Trained, tunes: list[NoteTable]) -> Iterator[str]:
+def _generated(trained: TrainedMap, tunes: list[NoteTable]) -> Iterator[str]:
     composer = som.Map(trained, [])
     steps = np.concatenate([np.abs(np.diff(tune.notes["pitch"])) for tune in tunes])
     yield "| bars | notes a bar | mean leap in semitones | chord tones on beats 1 and 3 |"

@@ -15,7 +15,7 @@ from chordpath.som.bars import BarTable, LeftOut, cut_bars, joined
 from chordpath.som.nodes import Nodes, States
 from chordpath.som.settings import NAMED, Settings
 from chordpath.som.storage import save_map
-from chordpath.som.trained import train_map
+from chordpath.som.training import train_map
 from chordpath_core.arrays import Floats, Ints
 from chordpath_symbolic.read import read_notes
 
@@ -68,7 +68,9 @@ def _beside_hmmlearn(paths: list[Path]) -> Row:
     def ours() -> None:
         counts, nodes = states.counts(bars), replace(start)  # a copy has no logarithms cached
         won = training.totals(nodes.winners(counts, "melody"), len(nodes), counts)
-        results["ours"] = nodes.refitted(training.blurred(won, _SIZE, _RADIUS), 0).transitions
+        results["ours"] = nodes.refitted(
+            training.neighbourhood_sums(won, _SIZE, _RADIUS), 0
+        ).transitions
 
     def theirs() -> None:
         results["theirs"] = _hmmlearn_round(start, bars)
@@ -105,7 +107,7 @@ def _hmmlearn_round(nodes: Nodes, bars: BarTable) -> Floats:
         models.append(model)
     sequences = _sequences(bars, nodes.states)
     winners = [np.argmax([model.score(bar) for model in models]) for bar in sequences]
-    neighbourhoods = training.blurred(np.eye(len(nodes)), _SIZE, _RADIUS)
+    neighbourhoods = training.neighbourhood_sums(np.eye(len(nodes)), _SIZE, _RADIUS)
     for model, weights in zip(models, neighbourhoods[:, winners], strict=True):
         near = [sequences[bar] for bar in np.flatnonzero(weights > _NEGLIGIBLE)]
         model.weights = iter(weights[weights > _NEGLIGIBLE])

@@ -19,6 +19,7 @@ __all__ = [
     "Segment",
     "__version__",
     "analyze",
+    "analyze_many",
     "annotate",
     "evaluate",
     "hmm",
@@ -39,6 +40,7 @@ _HOMES = {
     "Section": "chordpath_core.decoding.form",
     "Segment": "chordpath_core.decoding.analysis",
     "analyze": "chordpath.api",
+    "analyze_many": "chordpath.batch.many",
     "annotate": "chordpath.annotation",
     "evaluate": "chordpath.labels.evaluation",
     "load": "chordpath.api",
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
     from chordpath import hmm, som
     from chordpath.annotation import annotate, register
     from chordpath.api import analyze, load
+    from chordpath.batch.many import analyze_many
     from chordpath.labels.evaluation import evaluate
     from chordpath.live import LiveAudio, LiveMidi
     from chordpath.result import Analysis

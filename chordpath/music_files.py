@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from chordpath.labels.exports import EXTENSIONS
 from chordpath_symbolic.midi.smf import is_midi
-from chordpath_symbolic.read import SUFFIXES as NOTE_SUFFIXES
+from chordpath_symbolic.read import HEAD_BYTES, MUSESCORE_SUFFIXES, SUFFIXES, readable_suffixes
 
-HEAD_BYTES = 4096  # of a CSV file: a title, a header and some rows
+__all__ = ["HEAD_BYTES", "is_music"]
 
 _NEVER_MUSIC = {*EXTENSIONS.values(), ".jsonl", ".txt"}
 _CHROMA_VALUES = 12
@@ -18,8 +18,8 @@ def is_music(suffix: str, head: Callable[[], bytes]) -> bool:
     `head` gives its first HEAD_BYTES, and is called only if the suffix leaves a doubt.
     """
     suffix = suffix.lower()
-    if suffix in NOTE_SUFFIXES:
-        return True
+    if suffix in SUFFIXES:
+        return suffix not in MUSESCORE_SUFFIXES or suffix in readable_suffixes()
     if suffix == ".csv":
         return _is_chroma(head())
     if suffix in _NEVER_MUSIC:

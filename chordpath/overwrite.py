@@ -16,12 +16,13 @@ from chordpath_core.io.files import Contents, PathName, atomic_write, real_path
 
 Objection = Callable[[Path], str | None]  # why a file that is there must stay, or None
 
+_ADVICE = "choose another name, or use --force (force=True in Python)"
 # How the results begin that hold zero bytes: pictures, and labels saved again as UTF-16.
 _BINARY_RESULTS = (b"\x89PNG", b"%PDF", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def _exists(target: Path) -> str:
-    return "is there already; choose another name, or use --force"
+    return f"is there already; {_ADVICE}"
 
 
 def write_output(
@@ -80,11 +81,12 @@ def _is_same(target: Path, source: object) -> bool:
 def _is_music(target: Path) -> str | None:
     """Sound without a suffix, and the files of notation programs, are known by not being text."""
     from chordpath.music_files import HEAD_BYTES, is_music
+    from chordpath_symbolic.read import SUFFIXES
 
     with target.open("rb") as file:
         head = file.read(HEAD_BYTES)
-    if is_music(target.suffix, lambda: head) or target.suffix.lower() == ".mscx":
-        return "holds music; choose another name, or pass force=True"
+    if is_music(target.suffix, lambda: head) or target.suffix.lower() in SUFFIXES:
+        return f"holds music; {_ADVICE}"
     if b"\0" in head and not head.startswith(_BINARY_RESULTS):
-        return "is not a result of chordpath; choose another name, or pass force=True"
+        return f"is not a result of chordpath; {_ADVICE}"
     return None

@@ -29,9 +29,11 @@ _SCHEMA = """
 
 
 class Entry(NamedTuple):
-    source: str  # the input's absolute path
-    recipe: str  # stands for the input's state, the options, the model and the program
-    stamp: str  # stands for a file as we wrote it, or is the name that a table's rows hold
+    source: str  # the absolute path of the input, or of its archive
+    fingerprint: str  # of the input's state, the options, the model and the program
+    # The fingerprint of a file as we wrote it, or while it is being replaced, of the old and the
+    # new. For a table's rows, the name that they hold.
+    stamp: str
 
 
 class Ledger:
@@ -53,7 +55,7 @@ class Ledger:
     def record(self, name: str, entry: Entry, rows: str = "") -> None:
         packed = zlib.compress(rows.encode(), _FASTEST_COMPRESSION) if rows else _NO_ROWS
         source = os.fsencode(entry.source)
-        self._unsaved.append((os.fsencode(name), source, entry.recipe, entry.stamp, packed))
+        self._unsaved.append((os.fsencode(name), source, entry.fingerprint, entry.stamp, packed))
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self.save()
 

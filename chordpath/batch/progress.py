@@ -1,51 +1,78 @@
-"""What a run says on standard error: each failure, a summary, and on a terminal its progress."""
+"""The one progress display, for folder runs and for training. It is drawn on standard error."""
 
 import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import timedelta
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Self, TypeVar
 
-from chordpath_core.errors import ChordpathError
+from chordpath.labels.exports.plain import printable
+
+if TYPE_CHECKING:
+    import rich.progress
+
+Item = TypeVar("Item")
 
 _REDRAW_SECONDS = 0.2
 
 
-@dataclass
+def on_terminal() -> bool:
+    return bool(sys.stderr and sys.stderr.isatty())
+
+
 class Progress:
-    complain: Callable[[str], None]
-    total: int = 0
-    analysed: int = 0
-    current: int = 0
-    failed: int = 0
-    _started: float = field(default_factory=time.monotonic)
-    _drawn_at: float = 0.0
-    _width: int = 0  # of the line on the terminal
+    """A line that is redrawn as work goes on, and erased at the end of a `with` block."""
 
-    def fail(self, error: ChordpathError) -> None:
-        self.failed += 1
+    def __init__(self, shown: bool) -> None:
+        self._shown = shown
+        self._line: rich.progress.Progress | None = None
+        self._drawn_at = -_REDRAW_SECONDS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
         self.erase()
-        self.complain(str(error))
 
-    def draw(self) -> None:
-        now = time.monotonic()
-        if now - self._drawn_at < _REDRAW_SECONDS or not (sys.stderr and sys.stderr.isatty()):
+    def show(self, status: str, done: int = 0, total: int | None = None) -> None:
+        """With a `total`, a bar and the time left follow the status."""
+        if not self._shown or time.monotonic() - self._drawn_at < _REDRAW_SECONDS:
             return
-        worked = self.analysed + self.failed
-        done = min(worked + self.current, self.total)
-        line = f"{done:,} of {self.total:,} files"
-        line += f", {self.failed:,} failed" if self.failed else ""
-        if worked:
-            left = round((now - self._started) / worked * (self.total - done))
-            line += f", {timedelta(seconds=left)} left"
-        print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
-        self._drawn_at, self._width = now, len(line)
+        status = printable(status)
+        if self._line is None:
+            self._line = _line(with_bar=total is not None)
+            self._line.add_task(status, total=total, completed=done)
+        self._line.update(self._line.task_ids[0], description=status, completed=done)
+        self._line.start()
+        self._line.refresh()
+        self._drawn_at = time.monotonic()
+
+    def track(self, items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+        self._line, self._drawn_at = None, -_REDRAW_SECONDS
+        for done, item in enumerate(items, 1):
+            yield item
+            self.show(f"{done:,} of {total:,} {unit}", done, total)
+        self.erase()
 
     def erase(self) -> None:
-        if self._width:
-            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
-            self._width = 0
+        """Make room for a message. The next `show` draws the line again."""
+        if self._line and self._line.live.is_started:
+            self._line.stop()
 
-    def summary(self) -> str:
-        counts = {"analysed": self.analysed, "up to date": self.current, "failed": self.failed}
-        return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+def _line(*, with_bar: bool) -> "rich.progress.Progress":
+    from rich import console, progress
+
+    status = progress.TextColumn("{task.description}", markup=False)
+    bar = [progress.BarColumn(), progress.TimeRemainingColumn()] if with_bar else []
+    return progress.Progress(
+        status,
+        *bar,
+        console=console.Console(stderr=True),
+        transient=True,
+        auto_refresh=False,  # its thread could hold a lock at the moment a worker is forked
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+
+
+UNSEEN = Progress(shown=False)

@@ -1,79 +1,70 @@
-"""A run over many files, and the kind that prints its results."""
+"""A command's run over many files: its inputs, its workers, and its count of what happened."""
 
-import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from typing import Any
 
+from chordpath.batch import executor, work
 from chordpath.batch.inputs import Input, find
-from chordpath.batch.progress import Progress
-from chordpath.batch.work import Outcome, Settings, Task, perform, prepared
-from chordpath.batch.workers import outcomes
+from chordpath.batch.progress import Progress, on_terminal
+from chordpath.batch.work import Task
 from chordpath_core.errors import ChordpathError
-from chordpath_core.model import model
-from chordpath_core.theory import vocabulary
+
+Texts = dict[str, str]  # by kind
 
 
-@dataclass(frozen=True)
 class Run:
-    inputs: list[Input]
-    settings: Settings
-    progress: Progress
-    jobs: int | None
-    scheduler: str | None
+    def __init__(
+        self,
+        names: Iterable[str],
+        options: Mapping[str, Any],
+        kinds: tuple[str, ...],
+        complain: Callable[[str], None],
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        self.kinds, self._complain = kinds, complain
+        self._workers = {"jobs": jobs, "scheduler": scheduler, "size": Task.size}
+        self.analysed = self.current = self.failed = 0
+        self.progress = Progress(on_terminal())
+        self.settings = work.checked_settings(options)
+        self.inputs = find(names, self.fail, packed=True)
 
-    def task(self, number: int) -> Task:
-        name = self.inputs[number].name
-        return Task(number, name, str(Path(name).absolute()))
+    def results(
+        self, inputs: Iterable[Input], *, ordered: bool = False
+    ) -> closing[executor.Results[Task, Texts]]:
+        each: Callable[..., Any] = executor.in_order if ordered else executor.run_each
+        texts = partial(work.texts, self.settings, self.kinds)
+        return closing(each(texts, work.tasks(inputs), **self._workers))
 
-    def outcomes(self, tasks: Iterator[Task]) -> closing[Generator[Outcome, None, None]]:
-        return closing(outcomes(partial(perform, self.settings), tasks, self.jobs, self.scheduler))
+    def show(self, write: Callable[[str], None]) -> None:
+        """Pass each input's one text to `write`, in order."""
+        with self.results(self.inputs, ordered=True) as results:
+            for task, texts in results:
+                if isinstance(texts, ChordpathError):
+                    self.fail(work.named(texts, task))
+                else:
+                    self.analysed += 1
+                    write(texts[self.kinds[0]])
 
-    def count(self, outcome: Outcome) -> None:
-        if outcome.failure is None:
-            self.progress.analysed += 1
-        else:
-            name = self.inputs[outcome.number].name
-            self.progress.fail(ChordpathError(f"{name}: {outcome.failure}"))
+    def files(self) -> Iterator[str]:
+        """Every file that the run reads, none of which it may replace."""
+        yield from self.settings.files
+        yield from dict.fromkeys(item.archive or item.name for item in self.inputs)
 
+    def fail(self, error: ChordpathError) -> None:
+        self.failed += 1
+        self.progress.erase()
+        self._complain(str(error))
 
-def plan(
-    names: list[str],
-    settings: Settings,
-    progress: Progress,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-) -> Run:
-    """Find the inputs. A bad model or vocabulary is one error here, not one for each file."""
-    settings = replace(
-        settings,
-        model=_absolute(settings.model, model.NAMES),
-        vocabulary=_absolute(settings.vocabulary, vocabulary.NAMES),
-        transitions=_absolute(settings.transitions, ()),
-        run=os.urandom(8).hex(),
-    )
-    prepared(settings)
-    inputs = find(names, progress.fail)
-    progress.total = len(inputs)
-    return Run(inputs, settings, progress, jobs, scheduler)
+    def draw(self) -> None:
+        if (total := len(self.inputs)) > 1:
+            done = min(self.analysed + self.current + self.failed, total)
+            failures = f", {self.failed:,} failed" if self.failed else ""
+            self.progress.show(f"{done:,} of {total:,} files{failures}", done, total)
 
-
-def show(run: Run, write: Callable[[str], None]) -> None:
-    """Pass each input's one text to `write`, in the inputs' order."""
-    early: dict[int, Outcome] = {}
-    due = 0
-    with run.outcomes(map(run.task, range(len(run.inputs)))) as finished:
-        for outcome in finished:
-            early[outcome.number] = outcome
-            while due in early:
-                outcome = early.pop(due)
-                run.count(outcome)
-                for text in outcome.texts.values():
-                    write(text)
-                due += 1
-
-
-def _absolute(option: str | None, names: tuple[str, ...]) -> str | None:
-    return option if option is None or option in names else str(Path(option).absolute())
+    def summary(self) -> str:
+        counts = {"analysed": self.analysed, "up to date": self.current, "failed": self.failed}
+        return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

@@ -1,102 +1,145 @@
-"""A run's results on disk: a folder that mirrors the inputs, and a combined table."""
+"""A run that saves its results, in a folder that mirrors the inputs or in one table.
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+It does only what is not yet done.
+"""
+
+import errno
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 
-from chordpath.batch import recipe
+from chordpath.batch import fingerprints, ledger, work
 from chordpath.batch.inputs import Input
 from chordpath.batch.ledger import Entry, Ledger
-from chordpath.batch.work import CSV_ROWS, TABLE_KINDS, Task
+from chordpath.batch.runs import Run, Texts
 from chordpath.labels.exports import EXTENSIONS, csv
+from chordpath.overwrite import check_output, holds_anything, write_output
 from chordpath_core.errors import ChordpathError, errors_for_file
-from chordpath_core.io.files import atomic_write
+from chordpath_core.io.files import real_path
 
-_BEING_REPLACED = ""  # as a stamp: the file is ours, old or new
+# After one of these, every other file would fail in the same way.
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
-@dataclass(eq=False)
-class Store:
-    ledger: Ledger
-    folder: Path | None
-    kinds: Sequence[str]
-    run_recipe: str
-    force: bool
-    # Results that would take the place of an input. Only a chroma CSV can be named like one.
-    csv_inputs: frozenset[Path]
-    # For each task under way, its recipe and the kinds of result that it is to bring up to date.
-    _pending: dict[int, tuple[str, list[str]]] = field(default_factory=dict)
+def save(run: Run, folder: Path | None, table: Path | None, force: bool = False) -> None:
+    """Bring the results in `folder` up to date, and write the combined `table` of all of them."""
+    if not run.inputs:
+        return
+    if table:
+        check_output(table, inputs=run.files(), force=True)
+    with ledger.opened(folder) as records:
+        store, failed = _Store(run, records, folder, force), set()
+        with run.progress, run.results(filter(store.needs, run.inputs)) as results:
+            for task, texts in results:
+                try:
+                    store.keep(task, texts)
+                    run.analysed += 1
+                except ChordpathError as error:
+                    if getattr(error.__cause__, "errno", None) in _DISK_ERRORS:
+                        raise
+                    failed.add(task.input.name)
+                    run.fail(error)
+                run.draw()
+        if table and len(failed) < len(run.inputs):
+            store.write_table(table, [item for item in run.inputs if item.name not in failed])
 
-    def needs(self, item: Input, task: Task) -> bool:
-        """Whether any result is missing or out of date. Ask before the input is read."""
-        state = recipe.of_input(task.path)
-        current = f"{self.run_recipe} {state}"
-        redo = self.force or not state
-        if stale := [kind for kind in self.kinds if redo or not self._has(item, kind, current)]:
-            self._pending[task.number] = current, stale
-        return bool(stale)
 
-    def keep(self, item: Input, task: Task, texts: dict[str, str]) -> None:
-        """Write and record a task's results. A task that failed has none."""
-        current, stale = self._pending.pop(task.number)
-        for kind in stale if texts else ():
-            name, text = _name(item, kind), texts[kind]
-            if self.folder and kind in EXTENSIONS:
-                target, data = self.folder / name, text.encode(errors="replace")
-                if _holds_anything(target):
-                    self._check_replaceable(target, self.ledger.entry(name), task, data)
-                    # Saved first, or after a kill the new file would pass for an edit of the old.
-                    self.ledger.record(name, Entry(task.path, "", _BEING_REPLACED))
-                    self.ledger.save()
-                atomic_write(target, data, inputs=[task.path])
-                self.ledger.record(name, Entry(task.path, current, recipe.of_result(data)))
+class _Store:
+    def __init__(self, run: Run, records: Ledger, folder: Path | None, force: bool) -> None:
+        self._run, self._ledger, self._folder, self._force = run, records, folder, force
+        self._run_fingerprint = fingerprints.of_run(run.settings)
+        self._pending: dict[str, str] = {}  # each input's fingerprint from before it was read
+
+    def needs(self, item: Input) -> bool:
+        """Whether any result is missing or out of date."""
+        state = fingerprints.of_input(work.file_of(item))
+        current = f"{self._run_fingerprint} {state}" if state else ""
+        if self._stale(item, current):
+            self._pending[item.name] = sys.intern(current)  # an archive's members all share one
+            return True
+        self._run.current += 1
+        self._run.draw()
+        return False
+
+    def keep(self, task: work.Task, texts: Texts | ChordpathError) -> None:
+        """Write and record a task's results, or raise its error."""
+        item, current = task.input, self._pending.pop(task.input.name)
+        if isinstance(texts, ChordpathError):
+            raise work.named(texts, task)
+        for kind in self._stale(item, current):
+            name = _name(item, kind)
+            if self._folder and kind in EXTENSIONS:
+                chunks = partial(list, [texts[kind].encode(errors="replace")])
+                self._write(self._folder / name, name, chunks, task.path, current)
             else:
-                self.ledger.record(name, Entry(task.path, current, ascii(item.name)), text)
+                self._ledger.record(name, Entry(task.path, current, ascii(item.name)), texts[kind])
 
-    def write_table(self, path: Path, items: Iterable[Input]) -> None:
+    def write_table(self, path: Path, items: list[Input]) -> None:
         """The rows of those inputs in their order, without holding them all in memory."""
-        kind = TABLE_KINDS[path.suffix.lower()]
-        self.ledger.save()
+        kind = work.TABLE_KINDS[path.suffix.lower()]
+        self._ledger.save()
 
         def chunks() -> Iterator[bytes]:
-            yield f"file,{csv.HEADER}".encode() if kind == CSV_ROWS else b""
-            yield from (self.ledger.rows(_name(item, kind)) for item in items)
+            yield f"file,{csv.HEADER}".encode() if kind == work.CSV_ROWS else b""
+            yield from (self._ledger.rows(_name(item, kind)) for item in items)
 
-        atomic_write(path, chunks())
+        self._write(path, f"\0table {path.name}", chunks, "", "")
+
+    def _stale(self, item: Input, current: str) -> list[str]:
+        redo = self._force or not current
+        return [kind for kind in self._run.kinds if redo or not self._has(item, kind, current)]
 
     def _has(self, item: Input, kind: str, current: str) -> bool:
         name = _name(item, kind)
-        entry = self.ledger.entry(name)
-        if entry is None or entry.recipe != current:
+        entry = self._ledger.entry(name)
+        if entry is None or entry.fingerprint != current:
             return False
-        if self.folder and kind in EXTENSIONS:
-            return _holds_anything(self.folder / name)  # the user may have corrected it
+        if self._folder and kind in EXTENSIONS:
+            return holds_anything(self._folder / name)  # the user may have corrected it
         return entry.stamp == ascii(item.name)  # a table's rows hold the name
 
-    def _check_replaceable(self, target: Path, entry: Entry | None, task: Task, new: bytes) -> None:
-        """Refuse to replace an input, another input's result, or the user's own work."""
-        with errors_for_file(target):
-            if self.csv_inputs and target.resolve() in self.csv_inputs:
-                raise ChordpathError("is an input; choose another folder for the output")
-            if self.force or (old := target.read_bytes()) == new:
-                return
-            if entry is None:
-                objection = "is not known as a result of chordpath"
-            elif entry.stamp not in (recipe.of_result(old), _BEING_REPLACED):
-                objection = "has been edited"
-            elif (other := Path(entry.source)).exists() and not other.samefile(task.path):
-                objection = f"holds the result for {other}"
-            else:
-                return
-            raise ChordpathError(f"{objection}; choose another folder, or use --force")
+    def _write(
+        self,
+        target: Path,
+        name: str,
+        chunks: Callable[[], Iterable[bytes]],
+        source: str,
+        current: str,
+    ) -> None:
+        stamp, cause = fingerprints.of_result(chunks()), None
+        if holds_anything(real := real_path(target)):
+            check_output(target, inputs=[real] * (str(real) in self._inputs), force=True)
+            entry = self._ledger.entry(name)
+            with errors_for_file(target):
+                cause = None if self._force else _objection(entry, source, real)
+            if entry and not cause:
+                # Saved first: whether or not the write happens, just these two contents are ours.
+                stamps = " ".join(dict.fromkeys([*entry.stamp.split(), stamp]))
+                self._ledger.record(name, Entry(entry.source, "", stamps))
+                self._ledger.save()
+        write_output(target, chunks(), objection=lambda target: cause)
+        self._ledger.record(name, Entry(source, current, stamp))
+
+    @cached_property
+    def _inputs(self) -> frozenset[str]:
+        return frozenset(map(os.path.realpath, self._run.files()))
 
 
-def _holds_anything(path: Path) -> bool:
-    """A power cut can leave a new file empty."""
-    try:
-        return path.stat().st_size > 0
-    except OSError:
-        return False
+def _objection(entry: Entry | None, source: str, target: Path) -> str | None:
+    """Only our own unedited result for the same input may be replaced."""
+    with target.open("rb") as file:
+        stamp = fingerprints.of_result(file)
+    if entry is None:
+        cause = "is not known as a result of chordpath"
+    elif stamp not in entry.stamp.split():
+        cause = "has been edited"
+    elif source and (other := Path(entry.source)).exists() and not other.samefile(source):
+        cause = f"holds the result for {other}"
+    else:
+        return None
+    return f"{cause}; write elsewhere, or use --force"
 
 
 def _name(item: Input, kind: str) -> str:

@@ -1,18 +1,17 @@
 """`chordpath analyze`."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from chordpath.cli import options
+from chordpath.cli.output import is_folder
 from chordpath.labels.exports import EXTENSIONS, format_of
 from chordpath_core.errors import ChordpathError
 
 
-@click.command("analyze", short_help="Name the chords in files and folders.")
+@click.command("analyze", short_help="Name the chords in files, folders and archives.")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option(
     "-o",
@@ -30,6 +29,7 @@ from chordpath_core.errors import ChordpathError
 )
 @options.time
 @options.analysis
+@options.hints
 @click.option("--local-tuning", is_flag=True, help="Follow a recording whose pitch drifts.")
 @click.option(
     "--table",
@@ -45,7 +45,9 @@ from chordpath_core.errors import ChordpathError
     help="Processes; one a core by default.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option("--force", is_flag=True, help="Redo and replace every result in the output folder.")
+@click.option(
+    "--force", is_flag=True, help="Replace files that are there already; in a folder, redo all."
+)
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -57,17 +59,23 @@ def command(
     jobs: int | None,
     scheduler: str | None,
     force: bool,
+    local_tuning: bool,
     **choices: Any,
 ) -> None:
     """Name the chords, keys and Roman numerals in each INPUT.
 
-    An INPUT is a recording, a video, a MIDI file, a score, a chroma CSV, or a folder of those.
-    Without -o, a table is printed. Run again on a folder, only what has changed is redone.
+    An INPUT is a recording, a video, a MIDI file, a score, a chroma CSV, or a folder or a zip or
+    tar archive of those. Without -o, a table is printed. Run again into a folder, only what has
+    changed is redone.
     """
-    from chordpath.batch import runs, work
-    from chordpath.batch.progress import Progress
+    from chordpath.batch import work
+    from chordpath.batch.inputs import STANDARD_INPUT, is_collection
+    from chordpath.batch.progress import on_terminal
+    from chordpath.batch.runs import Run
 
-    several = len(inputs) > 1 or Path(inputs[0]).is_dir()
+    if STANDARD_INPUT in inputs and (len(inputs) > 1 or scheduler):
+        raise click.UsageError("Standard input (-) must be the only input, on this machine.")
+    several = len(inputs) > 1 or is_collection(inputs[0])
     formats = tuple(dict.fromkeys(formats))
     output = None if output == "-" else output
     folder = _folder(output, formats, several) if output else None
@@ -86,31 +94,29 @@ def command(
             raise click.BadParameter("it must end in .csv or .jsonl.", param_hint="--table")
         kinds += (work.TABLE_KINDS[table.suffix.lower()],)
 
-    progress = Progress(options.complain)
-    run = runs.plan(list(inputs), work.Settings(**choices, kinds=kinds), progress, jobs, scheduler)
+    choices["chroma_settings"] = {"local_tuning": local_tuning}
+    run = Run(inputs, choices, kinds, options.complain, jobs=jobs, scheduler=scheduler)
     if folder or table:
-        from chordpath.batch.saving import save
+        from chordpath.batch.store import save
 
         save(run, folder, table, force)
-        if several and progress.total and sys.stderr and sys.stderr.isatty():
-            options.complain(progress.summary())
+        if several and run.inputs and on_terminal():
+            options.complain(run.summary())
     elif output:
-        from chordpath_core.io.files import atomic_write
+        from chordpath.overwrite import write_output
 
-        named = [choices[option] for option in ("model", "vocabulary", "transitions")]
-        sources = [*inputs, *filter(None, named)]
-        runs.show(run, lambda text: atomic_write(output, text, inputs=sources))
+        run.show(lambda text: write_output(output, text, inputs=run.files(), force=force))
     elif formats:  # a file's own bytes, whatever the terminal's encoding
-        runs.show(run, lambda text: click.echo(text.encode(errors="replace"), nl=False))
+        run.show(lambda text: click.echo(text.encode(errors="replace"), nl=False))
     else:
-        runs.show(run, lambda text: click.echo("\n" * (progress.analysed > 1) + text, nl=False))
-    ctx.exit(1 if progress.failed else 0)
+        run.show(lambda text: click.echo("\n" * (run.analysed > 1) + text, nl=False))
+    ctx.exit(1 if run.failed else 0)
 
 
 def _folder(output: str, formats: tuple[str, ...], several: bool) -> Path | None:
     """The output as a folder, or None if it means one file."""
     path = Path(output)
-    if path.is_dir() or output.endswith(("/", os.sep)):
+    if is_folder(output):
         return path
     if not several and len(formats) < 2:
         return None if path.suffix or path.exists() else path

@@ -2,17 +2,22 @@
 
 import json
 import re
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from chordpath.cli import options
+from chordpath.cli.output import force
+from chordpath.labels.exports.columns import aligned
 from chordpath.labels.exports.plain import printable
+from chordpath.overwrite import check_output, write_output
 from chordpath.views import PICTURE_SUFFIXES
 from chordpath_core.errors import ChordpathError
+
+if TYPE_CHECKING:
+    from chordpath.som import Placement
 
 _SCORES = (".mid", ".midi", ".musicxml", ".xml", ".mxl")
 
@@ -52,6 +57,12 @@ def _ending(*suffixes: str) -> Callable[[click.Context, click.Parameter, str | N
     return check
 
 
+class _Failures(list[ChordpathError]):
+    def add(self, error: ChordpathError) -> None:
+        options.complain(str(error))
+        self.append(error)
+
+
 @click.group("som", short_help="Map the bars of a collection, and compose from the map.")
 def command() -> None:
     """A self-organising map of one-bar melodies, with a hidden Markov model at each node."""
@@ -78,16 +89,18 @@ def command() -> None:
 @click.option("--grid", type=click.Choice(["triplets", "sixteenths"]), help="With triplets or not.")
 @_seed
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Default: one a core.")
+@force
 @click.pass_context
-def train(ctx: click.Context, /, inputs: tuple[str, ...], output: str, **choices: Any) -> None:
+def train(
+    ctx: click.Context, /, inputs: tuple[str, ...], output: str, force: bool, **choices: Any
+) -> None:
     """Train a map on the melodies in each INPUT: a MIDI file, a score, or a folder of them.
 
     A piece's genre is the name of its folder.
     """
     from chordpath import som
-    from chordpath.batch.progress import Progress
+    from chordpath.batch.progress import on_terminal
     from chordpath.som.settings import named_settings
-    from chordpath_core.io.archive import check_replaceable
     from chordpath_symbolic.read import SUFFIXES
 
     # `-o *.mid`, with the map's name forgotten, would otherwise write over the first tune.
@@ -97,13 +110,12 @@ def train(ctx: click.Context, /, inputs: tuple[str, ...], output: str, **choices
         named_settings("default", **{name: choices[name] for name in ("size", "rounds", "radius")})
     except ChordpathError as error:
         raise click.UsageError(str(error)) from error
-    check_replaceable(output, "map")  # before the work rather than after it
-    errors = Progress(options.complain)
-    watched = bool(sys.stderr and sys.stderr.isatty())
-    trained = som.train(inputs, **choices, progress=watched, on_error=errors.fail)
-    trained.save(output)
+    check_output(output, inputs=[*inputs, choices["genres"]], force=force)
+    failures = _Failures()
+    trained = som.train(inputs, **choices, progress=on_terminal(), on_error=failures.add)
+    trained.save(output, force=force)
     click.echo(trained)
-    ctx.exit(1 if errors.failed else 0)
+    ctx.exit(1 if failures else 0)
 
 
 @command.command("map", short_help="Draw a map, or write its nodes' melodies as a score.")
@@ -119,6 +131,7 @@ def train(ctx: click.Context, /, inputs: tuple[str, ...], output: str, **choices
 @click.option("--piece", metavar="FILE", help="Draw the likelihood of one bar of this piece.")
 @_bar
 @_track
+@force
 def show_map(
     map_file: str,
     output: str | None,
@@ -126,10 +139,10 @@ def show_map(
     piece: str | None,
     bar: int | None,
     track: str | None,
+    force: bool,
 ) -> None:
     """Draw MAP, write its nodes' melodies, or list its bars. Without -o, describe it."""
     from chordpath import som
-    from chordpath_core.io.files import atomic_write
 
     suffix = Path(output or "").suffix.lower()
     if not piece and (bar is not None or track):
@@ -146,13 +159,13 @@ def show_map(
     if output is None:
         click.echo(trained)
     elif suffix == ".csv":
-        trained.write_bars(output)
+        write_output(output, trained.bars_csv(), inputs=[map_file], force=force)
     elif suffix in _SCORES:
-        trained.melodies().write(output)
+        trained.melodies().write(output, force=force)
     else:
         placement = trained.place(piece, track=track) if piece else None
         picture = placement.picture(bar) if placement else trained.picture(show or "genres")
-        atomic_write(output, picture.encoded(suffix[1:]), inputs=[map_file, piece or map_file])
+        write_output(output, picture.encoded(suffix[1:]), inputs=[map_file, piece], force=force)
 
 
 @command.command("place", short_help="Find what a piece is like, and guess its genre.")
@@ -178,19 +191,17 @@ def place(
     A PIECE is a MIDI file, a score, or a folder of them.
     """
     from chordpath import som
-    from chordpath.batch.progress import Progress
-    from chordpath.som import reports
     from chordpath.som.collection import note_files
 
-    trained, errors = som.load(map_file), Progress(options.complain)
-    for piece in note_files(pieces, errors.fail):
+    trained, failures = som.load(map_file), _Failures()
+    for piece in note_files(pieces, failures.add):
         try:
-            found = reports.findings(piece, trained.place(piece, track=track), bar, top)
+            found = _findings(piece, trained.place(piece, track=track), bar, top)
         except ChordpathError as error:
-            errors.fail(error)
+            failures.add(error)
         else:
-            click.echo(json.dumps(found) if as_json else reports.readable(found))
-    ctx.exit(1 if errors.failed else 0)
+            click.echo(json.dumps(found) if as_json else _readable(found))
+    ctx.exit(1 if failures else 0)
 
 
 @command.command("generate", short_help="Compose a melody from a map.")
@@ -220,10 +231,54 @@ def place(
 @click.option("--metre", metavar="N/N", help="By default, the map's commonest.")
 @click.option("--tempo", type=float, metavar="N", help="Quarters a minute.")
 @_seed
-def generate(map_file: str, output: str, **choices: Any) -> None:
+@force
+def generate(map_file: str, output: str, force: bool, **choices: Any) -> None:
     """Compose a melody from MAP, one node a bar, and print the path that it took."""
     from chordpath import som
 
     melody = som.load(map_file).generate(**choices)
-    melody.write(output)
+    melody.write(output, force=force)
     click.echo(f"{printable(output)}: {' '.join(f'{r},{c}' for r, c in melody.path)}")
+
+
+def _findings(name: str, placement: "Placement", bar: int | None, top: int) -> dict[str, Any]:
+    """What `place` says of a piece: the `top` matches of one bar, or the best match of each."""
+    nodes = placement.nodes
+    wanted = dict.fromkeys(nodes, 1) if bar is None else {bar: top}
+    matches = {number: placement.similar_bars(number, count) for number, count in wanted.items()}
+    bars = [
+        {"bar": number, "node": nodes[number], "similar": [match._asdict() for match in similar]}
+        for number, similar in matches.items()
+    ]
+    return {
+        "file": name,
+        "bits": round(placement.bits, 2),
+        "left_out": placement.left_out,
+        "genre": placement.genre,
+        "genres": {genre: round(score, 3) for genre, score in placement.genres.items()},
+        "similar": [match._asdict() for match in placement.similar_pieces(top)],
+        "bars": bars,
+    }
+
+
+def _readable(found: dict[str, Any]) -> str:
+    lines = [f"{found['file']}: {found['bits']:.1f} bits a bar"]
+    lines += [f"left out: {count:,} that {reason}" for reason, count in found["left_out"].items()]
+    if found["genre"]:
+        scores = (f"{genre} {score:.2f}" for genre, score in list(found["genres"].items())[:5])
+        lines.append(f"genre: {', '.join(scores)}")
+    bars = [
+        [str(bar["bar"]), "{},{}".format(*bar["node"]), *_match(match)]
+        for bar in found["bars"]
+        for match in bar["similar"]
+    ]
+    lines += ["", *aligned([["likeness", "piece"], *map(_match, found["similar"])], left=[1])]
+    lines += ["", *aligned([["bar", "node", "likeness", "piece"], *bars], left=[1, 3])]
+    return "\n".join(map(printable, lines)) + "\n"
+
+
+def _match(match: dict[str, Any]) -> list[str]:
+    bar = "" if match["bar"] is None else f", bar {match['bar']}"
+    genre, piece = match["genre"], match["piece"]
+    aside = f" ({genre})" if genre and not piece.startswith(f"{genre}/") else ""
+    return [f"{match['similarity']:.2f}", f"{piece}{bar}{aside}"]

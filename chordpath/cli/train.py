@@ -1,14 +1,15 @@
 """`chordpath train`."""
 
 import os
-import shutil
-import sys
 from typing import Any
 
 import click
 
+from chordpath.batch.progress import Progress, on_terminal
 from chordpath.cli import options
+from chordpath.cli.output import force
 from chordpath.labels.exports.plain import printable
+from chordpath.overwrite import check_output
 
 
 @click.command("train", short_help="Fit a model to your own music.")
@@ -34,6 +35,7 @@ from chordpath.labels.exports.plain import printable
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Hold other pieces out."
 )
 @options.chroma_from
+@force
 def command(folder: str, output: str, adapt: bool, baum_welch: bool, **choices: Any) -> None:
     """Fit a model to the recordings, MIDI files, scores or chroma under DIR.
 
@@ -43,23 +45,15 @@ def command(folder: str, output: str, adapt: bool, baum_welch: bool, **choices: 
     """
     if adapt and (baum_welch or choices["vocabulary"] or not choices["invariant"]):
         raise click.UsageError("--adapt takes none of --baum-welch, --vocabulary, --no-invariant")
+    check_output(output, force=choices["force"])
     # On a busy machine, PyTorch's threads would spend most of their time spinning.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from chordpath.trainer import train
 
     method: Any = "adapt" if adapt else "baum-welch" if baum_welch else None
-    try:
-        training = train(folder, output, method=method, progress=_show, **choices)
-    finally:
-        _show("")
+    with Progress(on_terminal()) as progress:
+        training = train(folder, output, method=method, progress=progress.show, **choices)
     for failure in training.failures:
         options.complain(str(failure))
     click.echo(f"{training}\nSaved {printable(output)}")
     click.get_current_context().exit(bool(training.failures))
-
-
-def _show(status: str) -> None:
-    """One line that is written over, on a terminal only."""
-    if sys.stderr and sys.stderr.isatty():
-        width = shutil.get_terminal_size().columns - 1
-        click.echo(f"\r{printable(status):{width}.{width}}\r", err=True, nl=False)

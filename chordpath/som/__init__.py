@@ -2,7 +2,7 @@
 
 from chordpath.som.collection import train
 from chordpath.som.maps import Map, load
-from chordpath.som.melodies import Melody
+from chordpath.som.notation import Melody
 from chordpath.som.placement import Match, Placement
 
 __all__ = ["Map", "Match", "Melody", "Placement", "load", "train"]

@@ -1,23 +1,27 @@
 """One-bar melodies: the table that holds them, and cutting a piece into them."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chordpath.som import grid
-from chordpath.som.melody import melody_notes
+from chordpath.som.melody_extraction import melody_notes
 from chordpath.som.settings import Settings
+from chordpath.sources import holds_notes
 from chordpath_core.arrays import Bools, Floats, Ints
-from chordpath_core.errors import ChordpathError
+from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.analyze import analyze_notes
 from chordpath_symbolic.notes import Notes, NoteTable
+from chordpath_symbolic.read import read_notes
 
 LeftOut = Counter[str]  # bars, by the reason
 
@@ -80,6 +84,17 @@ def joined(tables: Sequence[BarTable]) -> BarTable:
     return BarTable(*columns).with_pieces(np.repeat(np.arange(len(tables)), list(map(len, tables))))
 
 
+def read_bars(
+    source: object, settings: Settings, track: str | int | None
+) -> tuple[BarTable, LeftOut]:
+    if not isinstance(source, str | os.PathLike):
+        return cut_bars(read_notes(source), settings, track)
+    with errors_for_file(source):
+        if Path(source).is_file() and not holds_notes(Path(source)):
+            raise ChordpathError("is not a MIDI file or a score")
+        return cut_bars(read_notes(source), settings, track)
+
+
 def cut_bars(
     table: NoteTable, settings: Settings, track: str | int | None = None
 ) -> tuple[BarTable, LeftOut]:
@@ -95,7 +110,7 @@ def cut_bars(
     kept = _one_at_a_place(notes, owners, ticks)
 
     usable, left_out = np.ones(len(bars.starts), bool), LeftOut()
-    for reason, unfit in _faults(bars, owners, ticks, kept, settings).items():
+    for reason, unfit in _exclusions(bars, owners, ticks, kept, settings).items():
         left_out[reason] = int(np.count_nonzero(usable & unfit))
         usable &= ~unfit
     kept = kept[usable[owners[kept]]]
@@ -128,7 +143,7 @@ def _one_at_a_place(notes: Notes, owners: Ints, ticks: Ints) -> Ints:
     return order.compress(moved)
 
 
-def _faults(
+def _exclusions(
     bars: Bars, owners: Ints, ticks: Ints, kept: Ints, settings: Settings
 ) -> dict[str, Bools]:
     """Which bars each reason rules out."""

@@ -1,32 +1,24 @@
 """From files and folders to a trained map."""
 
 import os
-import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
-import click
-
-from chordpath.batch.inputs import find
-from chordpath.batch.workers import cores
-from chordpath.som.bars import BarTable, LeftOut, joined
-from chordpath.som.genre_table import read_genres
+from chordpath.batch.executor import cores, in_order
+from chordpath.batch.inputs import Fail, find
+from chordpath.batch.progress import Progress
+from chordpath.som.bars import LeftOut, joined, read_bars
+from chordpath.som.genres import read_genres
 from chordpath.som.maps import Map
-from chordpath.som.placement import read_bars
-from chordpath.som.settings import Grid, Pitch, Settings, Winner, named_settings
-from chordpath.som.trained import train_map
-from chordpath.som.training import Watch, unwatched
+from chordpath.som.settings import Grid, Pitch, Winner, named_settings
+from chordpath.som.training import train_map
 from chordpath.sources import holds_notes
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 
-Fail = Callable[[ChordpathError], None]
-
-_FILES_A_TASK = 16
 _FILES_A_PROCESS = 32  # fewer do not repay its start
 
 
@@ -53,10 +45,43 @@ def train(
 ) -> Map:
     """Train a map on the melodies of MIDI files, scores, and folders of them.
 
-    `settings` is "default" or "paper", and the six options after it change one setting each.
-    `track` is the melody's name or number. `genres` is a CSV file; without it a piece's genre is
-    its folder. `jobs` processes read the files, or one a core if it is None. A file that cannot be
-    used is left out, and its error goes to `on_error`, which by default warns.
+    Parameters
+    ----------
+    inputs : path or iterable of paths
+    settings : {"default", "paper"}
+        Ours, or those of Tanaka and Douzono. The next six parameters change one setting each.
+    size : (int, int), optional
+        Rows and columns. By default, a square with about seven bars a node.
+    rounds : int, optional
+    radius : float, optional
+        Of the first round's neighbourhood, in nodes.
+    winner : {"melody", "rhythm"}, optional
+        What wins a node a bar.
+    pitch : {"key", "absolute"}, optional
+        What pitch is counted from.
+    grid : {"triplets", "sixteenths"}, optional
+    seed : int
+    track : str or int, optional
+        The melody's track, by name or by number from 1. By default, the most tuneful.
+    genres : path, optional
+        A CSV file of files and genres. Without it, a piece's genre is its folder.
+    jobs : int or None
+        How many processes read the files; None for one a core.
+    progress : bool
+        Whether to draw a progress bar on standard error.
+    on_error : callable
+        Gets the error of each file that is left out. By default it warns.
+
+    Returns
+    -------
+    Map
+
+    Examples
+    --------
+    >>> from chordpath import som
+    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> tune_map.size
+    (2, 2)
     """
     chosen = named_settings(
         settings,
@@ -72,22 +97,26 @@ def train(
     paths = note_files([os.fspath(path) for path in given], on_error)
     names = _names(paths)
     labels = read_genres(genres, paths) if genres else list(map(_folder, names))
-    watch: Watch = _progress_bar if progress else unwatched
 
     tables, left_out, failures = {}, LeftOut(), []
-    for piece, cut in enumerate(watch(_cuts(paths, chosen, track, jobs), len(paths), "files")):
-        if isinstance(cut, ChordpathError):
-            failures.append(cut)
-        else:
-            tables[piece] = cut[0]
-            left_out += cut[1]
+    jobs = max(min(jobs or cores(), len(paths) // _FILES_A_PROCESS), 1)
+    cuts = in_order(partial(read_bars, settings=chosen, track=track), paths, jobs=jobs)
+    with Progress(progress) as display:
+        for piece, (path, cut) in enumerate(display.track(cuts, len(paths), "files")):
+            if isinstance(cut, ChordpathError):
+                cut.file = cut.file or path
+                failures.append(cut)
+            else:
+                tables[piece] = cut[0]
+                left_out += cut[1]
     for failure in failures:  # only now, so that they do not break into the progress bar
         on_error(failure)
     if not any(tables.values()):
         reasons = "".join(f"; {count:,} {reason}" for reason, count in left_out.items())
         raise ChordpathError(f"there are no bars to train on{reasons}")
     names, labels = [names[piece] for piece in tables], [labels[piece] for piece in tables]
-    trained = train_map(joined(list(tables.values())), names, labels, left_out, chosen, watch)
+    with display:
+        trained = train_map(joined(list(tables.values())), names, labels, left_out, chosen, display)
     return Map(trained, [*paths, *([genres] if genres else [])])
 
 
@@ -111,36 +140,3 @@ def _names(paths: Sequence[str]) -> list[str]:
 
 def _folder(name: str) -> str | None:
     return name.partition("/")[0] if "/" in name else None
-
-
-def _cuts(
-    paths: Sequence[str], settings: Settings, track: str | int | None, jobs: int | None
-) -> Iterator[tuple[BarTable, LeftOut] | ChordpathError]:
-    cut = partial(_cut, settings=settings, track=track)
-    count = min(jobs or cores(), len(paths) // _FILES_A_PROCESS)
-    if count < 2:
-        yield from map(cut, paths)
-        return
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(count)
-    try:
-        yield from pool.map(cut, paths, chunksize=_FILES_A_TASK)
-    except BrokenProcessPool as error:
-        raise ChordpathError("a process died while reading the files; try one job") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _cut(
-    path: str, settings: Settings, track: str | int | None
-) -> tuple[BarTable, LeftOut] | ChordpathError:
-    try:
-        return read_bars(path, settings, track)
-    except ChordpathError as error:
-        return error
-
-
-def _progress_bar(items: Iterable[Any], total: int, what: str) -> Iterator[Any]:
-    with click.progressbar(items, total, f"{what:6}", show_pos=True, file=sys.stderr) as bar:
-        yield from bar

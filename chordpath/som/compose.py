@@ -7,8 +7,7 @@ import numpy as np
 
 from chordpath.som import grid
 from chordpath.som.harmony import Harmony, key_of_notes
-from chordpath.som.trained import Node, Trained
-from chordpath.som.training import LAST_RADIUS, blurred
+from chordpath.som.training import LAST_RADIUS, Node, TrainedMap, neighbourhood_sums
 from chordpath_core import hmm
 from chordpath_core.arrays import Floats, Ints, log, run_starts, softmax
 from chordpath_core.hmm.emissions import draw
@@ -44,7 +43,7 @@ class ComposedBar:
 
 
 def compose(
-    trained: Trained,
+    trained: TrainedMap,
     harmonies: Sequence[Harmony],
     metre: grid.Metre,
     path: Sequence[int] | None,
@@ -62,30 +61,30 @@ def compose(
         last = harmonies[-1]
         chord = last.chords[-1][1] if last.chords else None
         choices[-1, ((chord and chord.root) or last.key.tonic).pitch_class] *= _CLOSE_ON_TONIC
-    pitches = iter(_sung(choices, composer.random))
+    pitches = iter(_pitches(choices, composer.random))
     bars = [
         ComposedBar(trained.node(node), metre, harmony, ticks, tuple(next(pitches) for _ in ticks))
         for node, harmony, (ticks, _) in zip(nodes, harmonies, rhythms, strict=True)
     ]
-    return _in_their_key(trained, bars)
+    return _with_key_signature(trained, bars)
 
 
-def node_melodies(trained: Trained) -> list[ComposedBar]:
+def node_melodies(trained: TrainedMap) -> list[ComposedBar]:
     """Each node's Viterbi melody, in the metre that is commonest around it."""
     composers = [_Composer(trained, metre, None) for metre in trained.nodes.states.metres]
     commonest = np.argmax([composer.note_counts.sum(axis=1) for composer in composers], axis=0)
     plain, bars = Harmony(Key.of(0, "maj")), []
     for node, composer in enumerate(composers[index] for index in commonest):
         ticks, choices = composer.rhythm(node, plain)
-        pitches = tuple(_sung(choices, None))
+        pitches = tuple(_pitches(choices, None))
         bars.append(ComposedBar(trained.node(node), composer.metre, plain, ticks, pitches))
-    return _in_their_key(trained, bars)
+    return _with_key_signature(trained, bars)
 
 
 class _Composer:
     """Works in one metre. With no `random` it takes the likeliest choice, by Viterbi."""
 
-    def __init__(self, trained: Trained, metre: grid.Metre, random: Random | None) -> None:
+    def __init__(self, trained: TrainedMap, metre: grid.Metre, random: Random | None) -> None:
         self.trained, self.metre, self.random = trained, metre, random
         self.states = trained.nodes.states
         self.end = self.states.first_end + self.states.metres.index(metre)
@@ -107,7 +106,7 @@ class _Composer:
         used = np.flatnonzero(overall)
         shares = overall[used] / overall.sum()
 
-        def leaning(rows: Ints) -> Floats:
+        def log_odds(rows: Ints) -> Floats:
             """How much likelier each node is among these bars than among all."""
             seen = np.bincount(winners[rows], weights[rows], count)[used]
             return log((seen + _FLOOR * shares) / (seen.sum() + _FLOOR) / shares)
@@ -117,10 +116,10 @@ class _Composer:
         moves = self._around(moved)[np.ix_(used, used)] + _FLOOR * shares
         firsts = run_starts(bars.pieces)
         places = (bars.numbers - bars.numbers[firsts][bars.pieces]) % _PHRASE_BARS
-        in_phrase = np.array([leaning(np.flatnonzero(places == n)) for n in range(_PHRASE_BARS)])
+        in_phrase = np.array([log_odds(np.flatnonzero(places == n)) for n in range(_PHRASE_BARS)])
         scores = in_phrase[np.arange(len(harmonies)) % _PHRASE_BARS]
-        scores[0] = leaning(firsts)
-        scores[-1] = leaning(np.append(firsts[1:], len(bars)) - 1)
+        scores[0] = log_odds(firsts)
+        scores[-1] = log_odds(np.append(firsts[1:], len(bars)) - 1)
         if any(harmony.chords for harmony in harmonies):
             visits = self._visits()[used]
             fits = {
@@ -162,10 +161,10 @@ class _Composer:
         return visits[:, 1:] * self.playable  # type: ignore[no-any-return]
 
     def _around(self, values: Floats) -> Floats:
-        return blurred(values, self.trained.size, LAST_RADIUS)
+        return neighbourhood_sums(values, self.trained.size, LAST_RADIUS)
 
 
-def _sung(choices: Floats, random: Random | None) -> list[int]:
+def _pitches(choices: Floats, random: Random | None) -> list[int]:
     """A pitch class for each row of weights, and then the octaves that keep the leaps small."""
     middle = -0.01 * np.abs(_VOICE - _VOICE.mean())  # breaks the tie between octaves
     if random is None:
@@ -187,7 +186,7 @@ def _path(start: Floats, moves: Floats, scores: Floats, random: Random | None) -
     return np.array(path)
 
 
-def _in_their_key(trained: Trained, bars: list[ComposedBar]) -> list[ComposedBar]:
+def _with_key_signature(trained: TrainedMap, bars: list[ComposedBar]) -> list[ComposedBar]:
     """A map of absolute pitch has no key but the one that its notes suggest."""
     if trained.settings.pitch == "key" or any(bar.harmony.chords for bar in bars):
         return bars

@@ -1,16 +1,25 @@
-"""The key and chords that a bar is composed over, and how well each note fits them."""
+"""The chords and key to compose over, typed or analysed, and how well each note fits them."""
 
 import math
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from chordpath.api import analyze
+from chordpath.labels.documents import restore
+from chordpath.labels.reading import read_chords
 from chordpath.som import grid
 from chordpath_core.arrays import Floats, Ints
-from chordpath_core.errors import ChordpathError
+from chordpath_core.decoding.analysis import Transcription
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import KEYS, Key
 
@@ -19,6 +28,10 @@ Change = tuple[float, Chord, Key | None]  # from a time in bars, counted from 0
 # How likely a note outside the chord stays: on a strong beat, on another beat, and between beats.
 _STRONG, _WEAK, _PASSING = 0.01, 0.4, 0.9
 _CHROMATIC = 0.05  # and further, if it is outside the key too
+
+_EXTENSION = re.compile(r"\.\w{2,}$")  # no chord's name ends so
+_NO_BARS = "has no steady beat, so its chords fall in no bars"
+_RING_BARS = 0.25  # a last chord that reaches no further into a bar is only dying away
 
 
 @dataclass(frozen=True)
@@ -48,7 +61,7 @@ class Harmony:
                 here = current == index
                 tones = np.isin(np.arange(12), [note.pitch_class for note in chord.notes])
                 fit = np.where(tones, 1, others[here, None] * np.where(in_key, 1, _CHROMATIC))
-                fitted[..., here, :] = emissions[..., here, :] @ _bends(chord, self.key) * fit
+                fitted[..., here, :] = emissions[..., here, :] @ _alterations(chord, self.key) * fit
         return fitted
 
 
@@ -63,14 +76,14 @@ def scale(key: Key) -> list[int]:
     return [7 * (key.signature + fifths) % 12 for fifths in range(-1, 6)]
 
 
-def _bends(chord: Chord, key: Key) -> Floats:
+def _alterations(chord: Chord, key: Key) -> Floats:
     """A matrix that gives a chord's G sharp the place of the key's G."""
-    bends, own = np.eye(12), {note.pitch_class for note in chord.notes}
+    alterations, own = np.eye(12), {note.pitch_class for note in chord.notes}
     for note in key.spell(chord).notes:
         natural = (note.fifths - key.signature + 1) % 7 + key.signature - 1
         if (replaced := 7 * natural % 12) not in own:
-            bends[replaced] = np.eye(12)[note.pitch_class]
-    return bends
+            alterations[replaced] = np.eye(12)[note.pitch_class]
+    return alterations
 
 
 def parse_chords(text: str) -> tuple[list[Change], int]:
@@ -125,3 +138,59 @@ def _key_of_chords(chords: Sequence[Chord]) -> Key:
         return 0.5 * any(home[:1]) + 0.3 * any(home[-1:]) + 0.1 * any(home) - outside
 
     return max(KEYS, key=fit)
+
+
+class Progression(NamedTuple):
+    changes: list[Change]
+    bars: int
+    metre: grid.Metre | None = None
+    tempo: float | None = None  # quarters a minute
+    file: PathName | None = None
+
+
+def progression(source: PathName | Transcription, metre: grid.Metre, tempo: float) -> Progression:
+    """The metre and tempo put bars to a label file, which has only seconds."""
+    if isinstance(source, Transcription):
+        return _of_analysis(source)
+    if isinstance(source, str) and not _EXTENSION.search(source):
+        return Progression(*parse_chords(source))
+    assert isinstance(source, str | os.PathLike)
+    with errors_for_file(source):
+        suffix = Path(source).suffix.lower()
+        if suffix == ".json":
+            return _of_analysis(restore(source))._replace(file=source)
+        if suffix in (".lab", ".txt", ".csv"):
+            return _of_labels(source, 60 * _quarters(metre) / tempo)
+        return _of_analysis(analyze(source))
+
+
+def _quarters(metre: grid.Metre) -> float:
+    return 4 * metre[0] / metre[1]
+
+
+def _bar_count(end: float) -> int:
+    return max(math.ceil(end - _RING_BARS), 1)
+
+
+def _of_analysis(analysis: Transcription) -> Progression:
+    timeline = analysis.timeline
+    if not timeline or not (bars := timeline.bars):
+        raise ChordpathError(_NO_BARS)
+    quarters = timeline.to_quarters([*(s.start for s in analysis.segments), analysis.duration])
+    index = bars.index_at(quarters)
+    within = quarters - (bars.starts - bars.lead_ins)[index]
+    # A pickup is passed over, and the halves of a bar that a repeat sign splits are one bar.
+    whole = (bars.lead_ins == 0).cumsum()[index] - 1
+    *times, end = (whole + within / (4 * bars.numerators / bars.denominators)[index]).tolist()
+    changes = [(time, s.chord, s.key) for time, s in zip(times, analysis.segments, strict=True)]
+    tempo = 60 * float(quarters[-1]) / analysis.duration
+    return Progression(
+        sorted(changes, key=itemgetter(0)), _bar_count(end), analysis.metre, tempo, analysis.source
+    )
+
+
+def _of_labels(path: PathName, bar_seconds: float) -> Progression:
+    labels = read_chords(path)
+    changes: list[Change] = [(at / bar_seconds, chord or NO_CHORD, None) for at, _, chord in labels]
+    end = labels.end / bar_seconds if labels.end < math.inf else changes[-1][0] + 1
+    return Progression(changes, _bar_count(end), file=path)

@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from chordpath.hints import parse_metre
 from chordpath.labels.exports.plain import cell, printable
+from chordpath.overwrite import check_output, write_result
 from chordpath.som import grid
 from chordpath.som.compose import compose, node_melodies
-from chordpath.som.harmony import Harmony, harmonies
-from chordpath.som.melodies import Melody
+from chordpath.som.harmony import Harmony, Progression, harmonies, progression
+from chordpath.som.notation import Melody
 from chordpath.som.placement import Placement
-from chordpath.som.progressions import Progression, parse_metre, progression
 from chordpath.som.storage import load_map, save_map
-from chordpath.som.trained import Node, Trained
-from chordpath_core.decoding.analysis import Analysis
+from chordpath.som.training import Node, TrainedMap
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.errors import ChordpathError
 from chordpath_core.io.archive import check_replaceable
-from chordpath_core.io.files import PathName, atomic_write
+from chordpath_core.io.files import PathName
 from chordpath_core.theory.key import Key
 from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
 
@@ -34,19 +35,50 @@ _TEMPOS = (4, 1000)  # MIDI holds nothing slower
 
 
 def load(path: PathName) -> "Map":
-    """Open a map that `Map.save` or `chordpath som train` wrote."""
-    return Map(load_map(path), [path])
+    """Open a map that `Map.save` or `chordpath som train` wrote.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    Map
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from chordpath import som
+    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     tune_map.save(f"{folder}/song.som")
+    ...     som.load(f"{folder}/song.som").size
+    (2, 2)
+    """
+    return Map(load_map(path), file=path)
 
 
 class Map:
     """A grid of HMMs, each of one kind of bar. `train` and `load` make one.
 
-    A node is a (row, column) pair, counted from 0.
+    A node is a (row, column) pair, counted from 0. `str()` describes the map.
+
+    Examples
+    --------
+    >>> from chordpath import som
+    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> tune_map.place("examples/music/song.mid").similar_pieces(1)[0].piece
+    'song.mid'
+    >>> len(tune_map.melodies().path)
+    4
     """
 
-    def __init__(self, trained: Trained, inputs: Sequence[PathName]) -> None:
+    def __init__(
+        self, trained: TrainedMap, sources: Sequence[PathName] = (), file: PathName | None = None
+    ) -> None:
         self._trained = trained
-        self._inputs = [Path(path).absolute() for path in inputs]  # no output may replace them
+        self._sources = [Path(path).absolute() for path in sources]  # what it was trained on
+        self._inputs = [Path(file).absolute()] if file else self._sources  # never to be replaced
 
     @property
     def size(self) -> tuple[int, int]:
@@ -61,17 +93,47 @@ class Map:
         )
         return dict((self._trained.left_out + repeats).most_common())
 
-    def save(self, path: PathName) -> None:
-        """Replaces only a map, never another kind of file."""
-        check_replaceable(path, "map")
+    def save(self, path: PathName, *, force: bool = False) -> None:
+        """Save the map for `load`, in place of any other map of that name.
+
+        Parameters
+        ----------
+        path : path
+        force : bool
+            Whether to replace a file that is not a map. An input never is.
+        """
+        check_output(path, inputs=self._sources, force=True)
+        if not force:
+            check_replaceable(path, "map")
         save_map(self._trained, path)
 
     def place(self, piece: object, *, track: str | int | None = None) -> Placement:
-        """Lay a MIDI file or score on the map: a path, a music21 Stream or a `mido.MidiFile`."""
+        """Lay a piece's bars on the map.
+
+        Parameters
+        ----------
+        piece : path, music21 Stream or mido.MidiFile
+        track : str or int, optional
+            As for `train`.
+
+        Returns
+        -------
+        Placement
+        """
         return Placement(self._trained, piece, track)
 
     def picture(self, show: Literal["genres", "melodies"] = "genres") -> "Picture":
-        """The bars that each node won, coloured by genre, or each node's melody."""
+        """Draw the map.
+
+        Parameters
+        ----------
+        show : {"genres", "melodies"}
+            The bars that each node won, coloured by genre, or each node's melody.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from chordpath.som import pictures
 
         if show == "genres":
@@ -85,8 +147,19 @@ class Map:
         bars = node_melodies(self._trained)
         return Melody(bars, DEFAULT_QUARTERS_A_MINUTE, self._inputs, by_node=True)
 
-    def write_bars(self, path: PathName) -> None:
-        """Save a CSV table of every bar and the node that won it."""
+    def write_bars(self, path: PathName, *, force: bool = False) -> None:
+        """Save a CSV table of every bar and the node that won it.
+
+        Parameters
+        ----------
+        path : path
+        force : bool
+            Whether to replace a file of music. An input never is.
+        """
+        write_result(path, self.bars_csv(), inputs=self._inputs, force=force)
+
+    def bars_csv(self) -> str:
+        """The text that `write_bars` saves."""
         trained, text = self._trained, io.StringIO()
         pieces = [
             (cell(name), cell(trained.genre(n) or "")) for n, name in enumerate(trained.names)
@@ -98,24 +171,49 @@ class Map:
             (*pieces[piece], number, *trained.node(winner))
             for piece, number, winner in zip(*(c.tolist() for c in columns), strict=True)
         )
-        atomic_write(path, text.getvalue(), inputs=self._inputs)
+        return text.getvalue()
 
     def generate(
         self,
         bars: int | None = None,
         *,
         path: Sequence[Node] | None = None,
-        chords: PathName | Analysis | None = None,
+        chords: PathName | Transcription | None = None,
         method: Literal["sample", "viterbi"] = "sample",
         key: str | Key | None = None,
         metre: str | None = None,
         tempo: float | None = None,
         seed: int = 0,
     ) -> Melody:
-        """Compose a melody, one node a bar, by the moves seen in training or along a `path`.
+        """Compose a melody, one node a bar.
 
-        `chords` is text such as "C Am F G", an Analysis, or a file of music or of an analysis.
-        The path and the chords repeat to fill `bars`. `tempo` is in quarters a minute.
+        Parameters
+        ----------
+        bars : int, optional
+            By default as many as the path or the chords have, or else 8. Both repeat to fill it.
+        path : sequence of (row, column), optional
+            By default, drawn from the moves between nodes that were seen in training.
+        chords : str, path or Analysis, optional
+            Text such as "C Am F G", or a file of music or of an analysis.
+        method : {"sample", "viterbi"}
+            Draw each bar from its node, or take the node's likeliest.
+        key : str or Key, optional
+        metre : str, optional
+        tempo : float, optional
+            In quarters a minute. These three default to those of the chords, or else to C major,
+            the map's commonest metre and 120.
+        seed : int
+
+        Returns
+        -------
+        Melody
+
+        Examples
+        --------
+        >>> from chordpath import som
+        >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+        >>> tune_map.generate(3, path=[(0, 0), (1, 1)], chords="C G").path
+        [(0, 0), (1, 1), (0, 0)]
         """
         if method not in ("sample", "viterbi"):
             raise ChordpathError(f"method is {method!r}, not sample or viterbi")

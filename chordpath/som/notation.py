@@ -1,26 +1,86 @@
-"""Composed bars as MusicXML and as MIDI."""
+"""A composed melody, and its MusicXML and MIDI."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 from lxml import etree
 from lxml.builder import E
 
+from chordpath.overwrite import write_result
 from chordpath.som import grid
 from chordpath.som.compose import ComposedBar
 from chordpath.som.grid import SIXTEENTH, TICKS
+from chordpath.som.training import Node
+from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.io.files import PathName
 from chordpath_symbolic.midi import smf
 from chordpath_symbolic.midi import writer as midi_writer
 from chordpath_symbolic.midi.writer import Event
 from chordpath_symbolic.musicxml.container import Element
 from chordpath_symbolic.writeback.engraving import pitch_element
 from chordpath_symbolic.writeback.harmony import harmony_content
+from chordpath_symbolic.writeback.xml_text import compressed
+
+SCORE_SUFFIXES = (".mid", ".midi", ".musicxml", ".xml", ".mxl")
 
 _PLAIN = {3: "16th", 6: "eighth", 12: "quarter", 24: "half", 48: "whole"}  # by ticks
 _DOTTED = {length * 3 // 2: name for length, name in _PLAIN.items() if length > SIXTEENTH}
 _TRIPLETS = {4: "eighth", 8: "quarter"}
 _MELODY_VELOCITY, _CHORD_VELOCITY = 96, 56
 _LOWEST_CHORD_NOTE = 47  # so that chords lie under the melody
+
+
+class Melody:
+    """A composed melody. `Map.generate` and `Map.melodies` make one.
+
+    Examples
+    --------
+    >>> from chordpath import som
+    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> onset, length, pitch = tune_map.generate(4, key="G").notes[-1]
+    >>> onset + length, pitch % 12
+    (16.0, 7)
+    """
+
+    def __init__(
+        self, bars: list[ComposedBar], tempo: float, inputs: Sequence[PathName], *, by_node: bool
+    ) -> None:
+        self._bars, self._tempo, self._inputs, self._by_node = bars, tempo, inputs, by_node
+
+    @property
+    def path(self) -> list[Node]:
+        """The row and column of each bar's node."""
+        return [bar.node for bar in self._bars]
+
+    @property
+    def notes(self) -> list[tuple[float, float, int]]:
+        """Each note's onset and length in quarters, and its MIDI number."""
+        return [
+            ((barline + start) / TICKS, (stop - start) / TICKS, pitch)
+            for bar, barline in zip(self._bars, barlines(self._bars), strict=False)
+            for start, stop, pitch in zip(bar.ticks, bar.ends, bar.pitches, strict=True)
+        ]
+
+    def write(self, path: PathName, *, force: bool = False) -> None:
+        """Save as MIDI or MusicXML, as the extension says.
+
+        Parameters
+        ----------
+        path : path
+        force : bool
+            Whether to replace other music of that name. An input never is.
+        """
+        suffix = Path(path).suffix.lower()
+        if suffix not in SCORE_SUFFIXES:
+            with errors_for_file(path):
+                raise ChordpathError(f"the output must end in one of {', '.join(SCORE_SUFFIXES)}")
+        if suffix.startswith(".mid"):
+            data = midi(self._bars, self._tempo)
+        else:
+            data = musicxml(self._bars, self._tempo, by_node=self._by_node)
+        data = compressed(data, b"") if suffix == ".mxl" else data
+        write_result(path, data, inputs=self._inputs, force=force)
 
 
 def musicxml(bars: Sequence[ComposedBar], tempo: float, *, by_node: bool) -> bytes:

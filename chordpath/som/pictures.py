@@ -15,8 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from chordpath.labels.exports.plain import printable
 from chordpath.som import grid
 from chordpath.som.compose import ComposedBar
-from chordpath.som.trained import Trained
-from chordpath.som.training import Size
+from chordpath.som.training import Size, TrainedMap
 from chordpath.views.figure import Picture, styled
 from chordpath_core.arrays import Floats, Ints, run_starts
 
@@ -41,7 +40,7 @@ def likelihood_picture(log_likelihoods: Floats, title: str) -> Picture:
     return figure
 
 
-def genre_picture(trained: Trained) -> Picture:
+def genre_picture(trained: TrainedMap) -> Picture:
     """Each node is divided among the genres of its bars, and names the bars that fit it best."""
     named = max(trained.size) <= _MOST_NAMED
     labels, colours, groups = _genre_groups(trained)
@@ -70,7 +69,7 @@ def genre_picture(trained: Trained) -> Picture:
     return figure
 
 
-def melody_picture(trained: Trained, bars: Sequence[ComposedBar]) -> Picture:
+def melody_picture(trained: TrainedMap, bars: Sequence[ComposedBar]) -> Picture:
     """Time runs across each node and pitch runs up it."""
     low, high = (pick(pick(bar.pitches) for bar in bars) for pick in (min, max))
     lines, colours = [], []
@@ -111,7 +110,7 @@ def _rule(axes: Axes, size: Size) -> None:
     axes.vlines(np.arange(columns) - 0.5, -0.5, rows - 0.5, color="#cccccc", linewidth=0.6)
 
 
-def _genre_groups(trained: Trained) -> tuple[list[str], Floats, Ints]:
+def _genre_groups(trained: TrainedMap) -> tuple[list[str], Floats, Ints]:
     """Labels, their colours, and each piece's label. The rarest genres share one, with no genre."""
     sizes = np.bincount(trained.genres[trained.genres >= 0], minlength=len(trained.genre_names))
     shown = np.argsort(-sizes, kind="stable")[: len(_PALETTE)]
@@ -125,7 +124,7 @@ def _genre_groups(trained: Trained) -> tuple[list[str], Floats, Ints]:
     return labels, np.vstack([colours, to_rgba_array(_GREY)])[: len(labels)], groups
 
 
-def _name_bars(axes: Axes, trained: Trained, rows: Ints, piece_colours: Floats) -> None:
+def _name_bars(axes: Axes, trained: TrainedMap, rows: Ints, piece_colours: Floats) -> None:
     winners, bars = trained.winners[rows], trained.bars
     fits = trained.nodes.scores_at(trained.nodes.states.counts(bars.select(rows)), winners)
     order = np.lexsort((-fits, winners))

@@ -1,6 +1,7 @@
-"""A new piece on a trained map."""
+"""A new piece on a trained map, and which of the map's own bars and pieces are most like it."""
 
 import os
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -8,22 +9,41 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from chordpath.som import placing
-from chordpath.som.bars import BarTable, LeftOut, cut_bars
-from chordpath.som.genres import features
-from chordpath.som.settings import Settings
-from chordpath.som.trained import Node, Trained, in_known_metres
-from chordpath.sources import holds_notes
-from chordpath_core.arrays import Floats
+from chordpath.som.bars import BarTable, read_bars
+from chordpath.som.genres import features, metre_roots
+from chordpath.som.training import Node, TrainedMap, in_known_metres, neighbourhood_sums
+from chordpath_core.arrays import Floats, Ints, log
 from chordpath_core.errors import ChordpathError, errors_for_file
-from chordpath_symbolic.read import read_notes
 
 if TYPE_CHECKING:
     from chordpath.views.figure import Picture
 
 
+_CANDIDATES = 2000  # bars, taken from the likeliest nodes, that are compared note by note
+_OVERLAP_RADIUS = 1.0
+_PIECES_AT_ONCE = 1000
+
+
 class Match(NamedTuple):
-    """A piece of the map, or one of its bars. A similarity of 1 is a perfect match."""
+    """A piece of the map, or one of its bars, that is like a placed piece.
+
+    Attributes
+    ----------
+    piece : str
+        Its path from the folder that the map was trained on.
+    bar : int or None
+        Its number; None for a whole piece.
+    genre : str or None
+    similarity : float
+        1 is a perfect match.
+
+    Examples
+    --------
+    >>> from chordpath import som
+    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> tune_map.place("examples/music/song.mid").similar_pieces(1)
+    [Match(piece='song.mid', bar=None, genre=None, similarity=1.0)]
+    """
 
     piece: str
     bar: int | None
@@ -31,27 +51,30 @@ class Match(NamedTuple):
     similarity: float
 
 
-def read_bars(
-    source: object, settings: Settings, track: str | int | None
-) -> tuple[BarTable, LeftOut]:
-    if not isinstance(source, str | os.PathLike):
-        return cut_bars(read_notes(source), settings, track)
-    with errors_for_file(source):
-        if Path(source).is_file() and not holds_notes(Path(source)):
-            raise ChordpathError("is not a MIDI file or a score")
-        return cut_bars(read_notes(source), settings, track)
-
-
 class Placement:
-    """Where a piece's bars fall on a map. `Map.place` makes one."""
+    """Where a piece's bars fall on a map. `Map.place` makes one.
 
-    def __init__(self, trained: Trained, source: object, track: str | int | None) -> None:
+    Attributes
+    ----------
+    left_out : dict
+        How many bars could not be placed, by the reason.
+
+    Examples
+    --------
+    >>> from chordpath import som
+    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> placed = tune_map.place("examples/music/song.mid")
+    >>> placed.likelihood(min(placed.nodes)).shape
+    (2, 2)
+    """
+
+    def __init__(self, trained: TrainedMap, source: object, track: str | int | None) -> None:
         self._trained = trained
         self._path = source if isinstance(source, str | os.PathLike) else None
         self._name = Path(self._path).name if self._path else "The piece"
         bars, left_out = read_bars(source, trained.settings, track)
-        self._bars, strangers = in_known_metres(bars, trained.nodes.states)
-        self.left_out: dict[str, int] = dict(left_out + strangers)
+        self._bars, other_metres = in_known_metres(bars, trained.nodes.states)
+        self.left_out: dict[str, int] = dict(left_out + other_metres)
         if not len(self._bars):
             reasons = "".join(f"; {count:,} {reason}" for reason, count in self.left_out.items())
             self._refuse(f"has no bar that the map can place{reasons}")
@@ -67,7 +90,7 @@ class Placement:
     @cached_property
     def bits(self) -> float:
         """How surprising its distinct bars are to the map, in bits a bar."""
-        return float(placing.bits(self._trained, self._bars.select(~self._bars.repeats)).mean())
+        return float(bits(self._trained, self._bars.select(~self._bars.repeats)).mean())
 
     @cached_property
     def genres(self) -> dict[str, float]:
@@ -83,24 +106,24 @@ class Placement:
         return next(iter(self.genres), None)
 
     def similar_pieces(self, top: int = 5) -> list[Match]:
-        """The map's pieces that cover most of the same ground, in the same metre."""
+        """The map's pieces that cover most of the same nodes, in the same metre."""
         trained = self._trained
         return [
             Match(trained.names[piece], None, trained.genre(piece), similarity)
-            for piece, similarity in placing.similar_pieces(trained, self._bars, self._winners, top)
+            for piece, similarity in similar_pieces(trained, self._bars, self._winners, top)
         ]
 
     def similar_bars(self, bar: int, top: int = 5) -> list[Match]:
         """The map's bars that share most of the rhythm and notes of the bar with this number."""
         trained, matches = self._trained, []
-        for row, similarity in placing.similar_bars(trained, self._bars, self._row(bar), top):
+        for row, similarity in similar_bars(trained, self._bars, self._row(bar), top):
             piece, number = int(trained.bars.pieces[row]), int(trained.bars.numbers[row])
             matches.append(Match(trained.names[piece], number, trained.genre(piece), similarity))
         return matches
 
     def likelihood(self, bar: int) -> Floats:
         """The natural log of one bar's likelihood, shape (rows, columns)."""
-        scores = placing.likelihoods(self._trained, self._bars, self._row(bar))
+        scores = likelihoods(self._trained, self._bars, self._row(bar))
         return scores.reshape(self._trained.size)
 
     def picture(self, bar: int | None = None) -> "Picture":
@@ -122,3 +145,59 @@ class Placement:
     def _refuse(self, cause: str) -> None:
         with errors_for_file(self._path) if self._path else nullcontext():
             raise ChordpathError(cause)
+
+
+def bits(trained: TrainedMap, bars: BarTable) -> Floats:
+    """What each bar costs under the mixture of all nodes, each weighted by the bars that it won."""
+    log_shares = log((trained.wins + 1) / (trained.wins + 1).sum())
+    runs = trained.nodes.scores(trained.nodes.states.counts(bars))
+    totals = [np.logaddexp.reduce(scores + log_shares, axis=1) for scores in runs]
+    return -np.concatenate(totals) / np.log(2)  # type: ignore[no-any-return]
+
+
+def likelihoods(trained: TrainedMap, bars: BarTable, row: int) -> Floats:
+    """One bar's log likelihood at each node, by the rule that chooses the winner."""
+    counts = trained.nodes.states.counts(bars.select(np.array([row])))
+    return next(trained.nodes.scores(counts, trained.settings.winner))[0]  # type: ignore[no-any-return]
+
+
+def similar_bars(
+    trained: TrainedMap, bars: BarTable, row: int, top: int
+) -> Iterator[tuple[int, float]]:
+    """Rows of the map's bars, and the share of moves and notes that each has in common."""
+    best_first = np.argsort(-likelihoods(trained, bars, row), kind="stable")
+    enough = np.searchsorted(np.cumsum(trained.wins[best_first]), max(_CANDIDATES, top)) + 1
+    rows = np.flatnonzero(np.isin(trained.winners, best_first[:enough]) & ~trained.bars.repeats)
+    states = trained.nodes.states
+    theirs = states.counts(trained.bars.select(rows))
+    ours = states.counts(bars.select(np.array([row]))).toarray()[0]
+    yield from _best(rows, 2 * (theirs @ ours) / (theirs.sum(axis=1) + ours.sum()), top)
+
+
+def similar_pieces(
+    trained: TrainedMap, bars: BarTable, winners: Ints, top: int
+) -> Iterator[tuple[int, float]]:
+    """The map's pieces, and how far the nodes and metres of each overlap those of one piece."""
+    states, winners = trained.nodes.states, winners[~bars.repeats]
+    distinct = ~trained.bars.repeats
+    pieces, nodes = trained.bars.pieces[distinct], trained.winners[distinct]
+    ours = _coverage(trained, np.zeros(len(winners), int), winners)[:, 0]
+    overlaps = []
+    for first in range(0, len(trained.names), _PIECES_AT_ONCE):
+        span = slice(*np.searchsorted(pieces, [first, first + _PIECES_AT_ONCE]))
+        overlaps.append(ours @ _coverage(trained, pieces[span] - first, nodes[span]))
+    metres = metre_roots(states, trained.bars) @ metre_roots(states, bars)[0]
+    yield from _best(np.arange(len(trained.names)), metres * np.concatenate(overlaps), top)
+
+
+def _coverage(trained: TrainedMap, pieces: Ints, winners: Ints) -> Floats:
+    """A column for each piece: the root of its share around each node."""
+    wins = np.zeros((len(trained.nodes), pieces.max() + 1))
+    np.add.at(wins, (winners, pieces), 1)
+    shares = neighbourhood_sums(wins, trained.size, _OVERLAP_RADIUS)
+    return np.sqrt(shares / shares.sum(axis=0))  # type: ignore[no-any-return]
+
+
+def _best(items: Ints, scores: Floats, top: int) -> Iterator[tuple[int, float]]:
+    order = np.argsort(-scores, kind="stable")[:top]
+    return zip(items[order].tolist(), scores[order].astype(float).round(4).tolist(), strict=True)

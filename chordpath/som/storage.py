@@ -12,8 +12,7 @@ from chordpath.som.bars import BarTable, LeftOut
 from chordpath.som.genres import Classifier, form_count
 from chordpath.som.nodes import Nodes, States
 from chordpath.som.settings import Settings
-from chordpath.som.trained import MAX_GENRES, Trained
-from chordpath.som.training import states_for
+from chordpath.som.training import MAX_GENRES, TrainedMap, states_for
 from chordpath_core.io.archive import Arrays, Header, read_archive, write_archive
 from chordpath_core.io.files import PathName
 
@@ -21,7 +20,7 @@ _KIND = "map"
 _ROW_SUM_TOLERANCE = 1e-3
 
 
-def save_map(trained: Trained, path: PathName) -> None:
+def save_map(trained: TrainedMap, path: PathName) -> None:
     header: Header = {
         "settings": {**asdict(trained.settings), "size": trained.size},
         "metres": trained.nodes.states.metres,
@@ -42,7 +41,7 @@ def save_map(trained: Trained, path: PathName) -> None:
     write_archive(path, _KIND, header, arrays)
 
 
-def load_map(path: PathName) -> Trained:
+def load_map(path: PathName) -> TrainedMap:
     with read_archive(path, _KIND) as (header, arrays):
         rows, columns = map(int, header["settings"]["size"])
         settings = Settings(**{**header["settings"], "size": (rows, columns)})
@@ -55,7 +54,7 @@ def load_map(path: PathName) -> Trained:
             shape = form_count(nodes.states) + 2 * len(nodes) + 1, len(genre_names)
             classifier = Classifier(_checked(arrays, "classifier", "f", shape, -1e30, 1e30))
         near, far = map(float, header["likeness"] or (math.nan, math.nan))
-        return Trained(
+        return TrainedMap(
             settings,
             (rows, columns),
             nodes,

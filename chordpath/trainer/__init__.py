@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from chordpath.batch.inputs import Input, find
-from chordpath.labels.exports import check_time_unit
+from chordpath.labels.exports import EXTENSIONS, check_time_unit
+from chordpath.overwrite import check_output
 from chordpath.trainer import gaussians
-from chordpath.trainer.pieces import Piece, divided, label_file, read_piece
+from chordpath.trainer.pieces import Piece, label_file, read_piece, split_pieces
 from chordpath.trainer.report import AGREEMENT, LIKELIHOOD, Figures, Training, accuracy
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.archive import check_replaceable
@@ -35,25 +36,68 @@ def train(
     seed: int = 0,
     chroma_from: Literal["A", "C"] | None = None,
     progress: Callable[[str], None] = lambda status: None,
+    force: bool = False,
 ) -> Training:
-    """Fit a model to the music under `folder`, and save it as `output` for `analyze(model=...)`.
+    """Fit a model to the music under a folder, and save it for `analyze(model=...)`.
 
-    By default `method` is "counts" if the pieces have `.lab` files, beside them or under
-    `labels`, and otherwise "baum-welch". Both fit a Gaussian HMM over `vocabulary`, the same in
-    every key if `invariant`. "adapt" fine-tunes the default network instead, and needs PyTorch.
-    `steps` is its steps, or the rounds of Baum-Welch. `time` is the unit of the labels.
+    One piece in five is held out and only scored. A file that cannot be read is left out.
 
-    One piece in five, chosen by `seed`, is held out and only scored. A file that cannot be read
-    is left out, and listed in the result's `failures`.
+    Parameters
+    ----------
+    folder : path
+    output : path
+        The model's file. It may replace another model, but no other kind of file.
+    method : {"counts", "baum-welch", "adapt"}, optional
+        The first two fit a Gaussian HMM, with labels and without; by default, "counts" if there
+        are `.lab` files. "adapt" fine-tunes the default network, and needs PyTorch.
+    labels : path, optional
+        The folder of `.lab` files, if they are not beside the music.
+    time : {"seconds", "quarters"}
+        The unit of the labels.
+    vocabulary : str, path or list of str, optional
+        The chords of a Gaussian HMM; "majmin" by default.
+    invariant : bool
+        Whether a Gaussian HMM is the same in every key.
+    steps : int, optional
+        Of adapting, or rounds of Baum-Welch.
+    seed : int
+        Chooses the pieces to hold out.
+    chroma_from : {"A", "C"}, optional
+        As for `analyze`.
+    progress : callable
+        Gets a few words on each stage.
+    force : bool
+        Whether to replace a file that is not a model. An input never is.
+
+    Returns
+    -------
+    Training
+
+    Examples
+    --------
+    >>> import shutil, tempfile
+    >>> import chordpath
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for name in ("one.mid", "one.lab", "two.mid", "two.lab"):
+    ...         _ = shutil.copy(f"examples/music/song{name[-4:]}", f"{folder}/{name}")
+    ...     training = chordpath.train(folder, f"{folder}/mine.model")
+    >>> training.method, len(training.held_out), training.after["root"] > 80
+    ('counts', 1, True)
     """
     _check_choices(method, vocabulary, invariant, steps)
     check_time_unit(time)
     chords = _vocabulary(vocabulary)
-    _check_paths(Path(folder), Path(labels or folder), Path(output))
+    for path in (folder, labels or folder):
+        if not Path(path).is_dir():
+            raise ChordpathError(f"{path}: is not a folder")
 
     failures: list[ChordpathError] = []
     inputs = find([str(folder)], failures.append)
     found = {item.name: label_file(item, Path(labels or folder)) for item in inputs}
+    keys = [path.with_suffix(EXTENSIONS["keys"]) for path in found.values() if path]
+    check_output(output, inputs=[*found, *found.values(), *keys, vocabulary], force=True)
+    if not force or Path(output).is_dir():  # before the work rather than after it
+        check_replaceable(output, "model")
     labelled = any(found.values())
     if inputs and not labelled and (labels or method in ("counts", "adapt")):
         raise ChordpathError(f"{labels or folder}: holds no .lab file named like a piece of music")
@@ -68,7 +112,9 @@ def train(
             failures.append(error)
             return None
 
-    fitting, held_out = divided([i for i in inputs if found[i.name] or not labelled], read, seed)
+    fitting, held_out = split_pieces(
+        [i for i in inputs if found[i.name] or not labelled], read, seed
+    )
     with errors_for_file(folder):
         if not held_out:
             raise _too_few(failures, len(unlabelled), inputs)
@@ -127,14 +173,6 @@ def _vocabulary(source: VocabularySource | None) -> Vocabulary:
     return chords
 
 
-def _check_paths(folder: Path, labels: Path, output: Path) -> None:
-    """Before the work rather than after it. Only a model is ever replaced, so no input can be."""
-    for path in (folder, labels):
-        if not path.is_dir():
-            raise ChordpathError(f"{path}: is not a folder")
-    check_replaceable(output, "model")
-
-
 def _too_few(failures: list[ChordpathError], unlabelled: int, inputs: list[Input]) -> Exception:
     if not inputs:
         return ChordpathError("holds no recordings, MIDI files, scores or chroma")
@@ -158,11 +196,8 @@ def _network_for(pieces: Sequence[Piece]) -> Model:
 
 
 def _without_labels(pieces: Sequence[Piece]) -> Callable[[Model], Figures]:
-    heard = [
-        replace(piece, chords=[(s.start, s.end, s.chord) for s in piece.analysis(None).segments])
-        for piece in pieces
-    ]
+    labelled = [replace(piece, chords=piece.analysis(None).chords) for piece in pieces]
     return lambda model: {
         LIKELIHOOD: gaussians.log_likelihood(model, pieces),
-        AGREEMENT: accuracy(model, heard)["majmin"],
+        AGREEMENT: accuracy(model, labelled)["majmin"],
     }

@@ -64,9 +64,9 @@ def without_labels(
 
 def log_likelihood(model: Model, pieces: Sequence[Piece]) -> float:
     """Per frame of sound, in natural logarithms."""
-    chain = _chain(model)
+    markov = _hmm(model)
     stretches = [stretch for piece in pieces for stretch in _stretches(piece.frames(model))]
-    return sum(map(chain.score, stretches)) / sum(map(len, stretches))
+    return sum(map(markov.score, stretches)) / sum(map(len, stretches))
 
 
 class _Moments(hmm.Gaussian):
@@ -80,15 +80,15 @@ class _Moments(hmm.Gaussian):
 
 
 def _expected(model: Model, stretches: Sequence[Floats]) -> Counts:
-    chain = _chain(model)
-    moments = _Moments(chain.emissions.means, chain.emissions.covariances)
-    chain = hmm.HMM[hmm.Gaussian](chain.start, chain.transitions, moments)
-    fitted, _ = hmm.baum_welch(chain, stretches, rounds=1)
+    markov = _hmm(model)
+    moments = _Moments(markov.emissions.means, markov.emissions.covariances)
+    markov = hmm.HMM[hmm.Gaussian](markov.start, markov.transitions, moments)
+    fitted, _ = hmm.baum_welch(markov, stretches, rounds=1)
     visits = moments.sums[:, 12, 12:]
     return Counts(model.chords, moments.sums, visits * fitted.transitions)
 
 
-def _chain(model: Model) -> hmm.HMM[hmm.Gaussian]:
+def _hmm(model: Model) -> hmm.HMM[hmm.Gaussian]:
     assert model.transitions and isinstance(model.emissions, Gaussians)
     start = np.full(len(model.chords), 1 / len(model.chords))
     return hmm.HMM(start, model.transitions.probabilities, model.emissions.distributions)

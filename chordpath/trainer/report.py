@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from chordpath.labels.evaluation.measures import Tally, tally_chords, tally_keys
+from chordpath.labels.exports.columns import aligned
 from chordpath.trainer.pieces import Piece
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model.model import Model
@@ -22,17 +23,32 @@ _FEW = 5  # held-out pieces
 class Training:
     """What `train` did. `str()` gives the report that the command prints.
 
-    The figures are those of `evaluate`, on the held-out pieces. Where those have no labels, they
-    are `log_likelihood` per frame and `agreement` with the default model's triads.
+    Attributes
+    ----------
+    method : {"counts", "baum-welch", "adapt"}
+    fitted_on, held_out : tuple of str
+        The pieces' paths.
+    before, after, default : mapping
+        The figures of `evaluate` on the held-out pieces, for the model that training started from,
+        the new one and the shipped one. Without labels, `default` is empty and the figures are
+        `log_likelihood` per frame and `agreement` with the default model's triads.
+    unlabelled : tuple of str
+        Pieces that were left out, since others have labels.
+    failures : tuple of ChordpathError
+        One for each file that could not be used.
+
+    See Also
+    --------
+    train : Its example shows one.
     """
 
-    method: str  # "counts", "baum-welch" or "adapt"
+    method: str
     fitted_on: tuple[str, ...]
     held_out: tuple[str, ...]
     before: Figures
     after: Figures
-    default: Figures  # empty without labels
-    unlabelled: tuple[str, ...]  # left out, since other pieces have labels
+    default: Figures
+    unlabelled: tuple[str, ...]
     failures: tuple[ChordpathError, ...]
 
     def __str__(self) -> str:
@@ -59,10 +75,7 @@ class Training:
             [name, *(f"{row[m]:.{2 if m == LIKELIHOOD else 1}f}" for m in measures)]
             for name, row in rows.items()
         ]
-        widths = [max(len(measure), len("100.0")) for measure in measures]
-        return [
-            "  ".join([f"{name:<7}", *map(str.rjust, figures, widths)]) for name, *figures in cells
-        ]
+        return aligned(cells, left=[0])
 
     def _verdict(self) -> str:
         if not self.default:

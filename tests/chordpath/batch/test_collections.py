@@ -11,12 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from chordpath.batch import pool, recipe, runs, store
+from chordpath.batch import executor, fingerprints, work
 from chordpath.batch.inputs import find
 from chordpath.batch.ledger import Ledger
-from chordpath.batch.work import Outcome, Task, perform
-from chordpath_core.errors import errors_for_file
-from chordpath_core.io.files import atomic_write
+from chordpath_core.io import files
 from small_songs import labels_in, run, write_song
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
@@ -32,9 +30,11 @@ def songs(tmp_path, monkeypatch):
 @pytest.fixture
 def analysed(monkeypatch):
     """Runs on one core, and gives the names of the files that were really analysed."""
-    names = []
+    names, real = [], work.analyse
     monkeypatch.setattr(
-        runs, "perform", lambda s, task: names.append(task.name) or perform(s, task)
+        work,
+        "analyse",
+        lambda settings, task: names.append(task.input.name) or real(settings, task),
     )
 
     def analyse(*more):
@@ -59,11 +59,12 @@ def test_the_tree_is_mirrored_and_failures_are_named(jobs):
     for clutter in ("._a.mid", "notes.txt", "cover.jpg", "index.csv"):
         Path("songs", clutter).write_text("name,year\na,1999\n")
     write_song(Path("songs/no suffix"))
-    Path("songs/live/loop").symlink_to("..")
+    if sys.platform != "win32":  # where links need a privilege
+        Path("songs/live/loop").symlink_to("..")
     for _ in range(2):  # a resumed run still fails
         result = analyze("--jobs", jobs)
         assert result.exit_code == 1
-        assert result.stderr.startswith("chordpath: songs/broken.mid: ")
+        assert result.stderr.startswith(f"chordpath: {Path('songs/broken.mid')}: ")
         assert result.stderr.count("\n") == 1
     assert results() == ["a.lab", "b.lab", "live/c.lab", "no suffix.lab"]
     assert labels_in(Path("out/b.lab")) == ["A:min", "E:maj"]
@@ -71,7 +72,7 @@ def test_the_tree_is_mirrored_and_failures_are_named(jobs):
 
 def test_tables_are_printed_in_order():
     lines = run("analyze", "songs", "--jobs", "2").stdout.splitlines()
-    assert [line for line in lines if ".mid" in line] == [
+    assert [Path(line).as_posix() for line in lines if ".mid" in line] == [
         "songs/a.mid",
         "songs/b.mid",
         "songs/live/c.mid",
@@ -91,7 +92,8 @@ def test_only_what_changed_is_redone(analysed, monkeypatch):
     assert analysed() == []
     before = Path("songs/a.mid").stat()
     write_song(Path("songs/a.mid"), "D A")  # the same size and, below, the same time
-    os.utime("songs/a.mid", ns=(before.st_atime_ns, before.st_mtime_ns))
+    if sys.platform != "win32":  # which gives Python no time of change
+        os.utime("songs/a.mid", ns=(before.st_atime_ns, before.st_mtime_ns))
     Path("out/b.lab").write_text("")
     assert analysed() == ["a", "b"]
     assert labels_in(Path("out/a.lab")) == ["D:maj", "A:maj"]
@@ -102,13 +104,47 @@ def test_only_what_changed_is_redone(analysed, monkeypatch):
     assert analysed("-f", "keys") == []
     assert analysed("--time", "quarters") == everything
     assert analysed() == everything
-    monkeypatch.setattr(recipe, "__version__", "99")
+    monkeypatch.setattr(fingerprints, "__version__", "99")
     assert analysed() == everything
     assert analysed("--local-tuning") == everything
     assert analysed("--model", "templates") == everything
     for chords, redone in [("C G", everything), ("C G", []), ("C F", everything)]:
         Path("chords.txt").write_text(chords)
         assert analysed("--vocabulary", "chords.txt") == redone
+
+
+def test_hints_are_part_of_a_results_fingerprint(analysed):
+    everything = ["a", "b", "c"]
+    analysed()
+    for hint in (["--key", "G"], ["--per", "bar"], ["--metre", "3/4"], ["--parts", "1"]):
+        assert (analysed(*hint), analysed(*hint)) == (everything, [])
+    for chord, redone in [("C:maj", everything), ("C:maj", []), ("D:min", everything)]:
+        Path("pins.lab").write_text(f"0\t2\t{chord}\n")
+        assert analysed("--pin", "pins.lab") == redone
+
+
+def test_a_result_that_is_pinned_is_an_input(analysed):
+    analysed()
+    Path("out/a.lab").write_text("0\t4\tC:min\n")
+    assert "a.lab: is an input" in analyze("--jobs", "1", "--pin", "out/a.lab", "--force").stderr
+    assert labels_in(Path("out/a.lab")) == ["C:min"]
+
+
+@on_linux
+def test_a_result_that_links_to_another_input_is_not_written_through():
+    before = Path("songs/b.mid").read_bytes()
+    Path("out").mkdir()
+    Path("out/a.lab").symlink_to("../songs/b.mid")
+    assert "a.lab: is an input" in analyze("--jobs", "1", "--force").stderr
+    assert Path("songs/b.mid").read_bytes() == before
+
+
+def test_a_table_is_replaced_only_while_it_is_our_own(analysed):
+    analysed("--table", "all.csv")
+    analysed("--table", "all.csv", "--time", "quarters")
+    Path("all.csv").write_text("my notes")
+    assert "all.csv: has been edited" in analyze("--jobs", "1", "--table", "all.csv").stderr
+    assert Path("all.csv").read_text() == "my notes"
 
 
 def test_the_combined_table_includes_skipped_files(analysed):
@@ -163,7 +199,7 @@ def test_another_inputs_result_is_kept():
 def test_labels_beside_the_music_are_kept_and_results_are_not_inputs():
     Path("songs/a.lab").write_text("0\t4\tC:7\n")
     beside = ("analyze", "songs", "-o", "songs", "-f", "lab", "-f", "csv", "--jobs", "1")
-    assert "songs/a.lab: is not known as a result" in run(*beside).stderr
+    assert "a.lab: is not known as a result" in run(*beside).stderr
     assert labels_in(Path("songs/a.lab")) == ["C:7"]
     assert run(*beside, "--force").exit_code == 0
     assert run(*beside, "--time", "quarters").exit_code == 0
@@ -175,7 +211,7 @@ def test_a_corrected_result_is_kept(analysed):
     assert analysed() == []
     result = analyze("--jobs", "1", "--time", "quarters")
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
-    assert "out/a.lab: has been edited" in result.stderr
+    assert "a.lab: has been edited" in result.stderr
     assert labels_in(Path("out/a.lab")) == ["C:7"]
     assert analysed("--force") == ["a", "b", "c"]
     assert labels_in(Path("out/a.lab")) == ["C:maj", "G:maj"]
@@ -197,34 +233,44 @@ def test_a_copied_output_folder_is_still_ours(analysed):
     assert analysed("--time", "quarters") == ["a", "b", "c"]
 
 
-def test_a_result_replaced_just_before_a_kill_is_not_taken_for_current(analysed, monkeypatch):
-    def write_and_vanish(*arguments, **keywords):
-        atomic_write(*arguments, **keywords)
+@pytest.mark.parametrize("fault", ["full disk", "kill before", "kill after"])
+@pytest.mark.parametrize("edited", [False, True])
+def test_after_a_failed_write_only_an_unedited_result_is_ours(analysed, monkeypatch, fault, edited):
+    def write(*arguments, **keywords):
+        if fault == "full disk":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        if fault == "kill after":
+            files.atomic_write(*arguments, **keywords)
         patch.setattr(Ledger, "save", lambda self: None)
         raise KeyboardInterrupt
 
     analysed()
     in_seconds = Path("out/a.lab").read_text()
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_whole", write_and_vanish)
-        analyze("--jobs", "1", "--time", "quarters")
-    assert Path("out/a.lab").read_text() != in_seconds
-    assert analysed() == ["a"]
-    assert Path("out/a.lab").read_text() == in_seconds
+        patch.setattr("chordpath.overwrite.atomic_write", write)
+        assert analyze("--jobs", "1", "--time", "quarters").exit_code
+    assert (Path("out/a.lab").read_text() != in_seconds) == (fault == "kill after")
+    if edited:
+        Path("out/a.lab").write_text("0\t4\tC:7\n")
+        assert "a.lab: has been edited" in analyze("--jobs", "1").stderr
+        assert labels_in(Path("out/a.lab")) == ["C:7"]
+    else:
+        assert analysed() == ["a"]
+        assert Path("out/a.lab").read_text() == in_seconds
 
 
 def test_a_full_disk_ends_the_run_and_keeps_what_is_done(analysed, monkeypatch):
-    def write_only_a(target, *arguments, **keywords):
-        with errors_for_file(target):
-            if target.stem != "a":
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        atomic_write(target, *arguments, **keywords)
+    def write_one(*arguments):
+        if Path("out/a.lab").exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real(*arguments)
 
+    real = files._write
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_whole", write_only_a)
+        patch.setattr(files, "_write", write_one)
         result = analyze("--jobs", "1")
     assert result.exit_code == 1
-    assert result.stderr == "chordpath: out/b.lab: no space left on device\n"
+    assert result.stderr == f"chordpath: {Path('out/b.lab')}: no space left on device\n"
     assert analysed() == ["b", "c"]
 
 
@@ -244,26 +290,14 @@ def test_a_damaged_ledger_is_named():
     assert "is damaged; delete it" in analyze().stderr
 
 
-@on_linux
-def test_a_dying_worker_costs_only_its_own_file():
-    def die_on_some(task):
-        if task.number in (3, 4, 19):
-            os.kill(os.getpid(), signal.SIGKILL)
-        return Outcome(task.number)
-
-    outcomes = list(pool.in_processes(die_on_some, (Task(n, "", "") for n in range(20)), 2))
-    assert sorted(outcome.number for outcome in outcomes) == list(range(20))
-    assert sorted(outcome.number for outcome in outcomes if outcome.failure) == [3, 4, 19]
-
-
 def test_spawned_workers_give_the_same_results(monkeypatch):
-    monkeypatch.setattr(pool, "_FORK", False)
+    monkeypatch.setattr(executor, "_START_METHOD", "spawn")
     assert analyze("--jobs", "2").exit_code == 0
     assert labels_in(Path("out/b.lab")) == ["A:min", "E:maj"]
 
 
 def test_one_file_starts_no_process(monkeypatch):
-    monkeypatch.setattr(pool, "in_processes", None)
+    monkeypatch.setattr(executor, "_pool", None)
     assert run("analyze", "songs/live", "-o", "out", "--jobs", "4").exit_code == 0
 
 
@@ -291,7 +325,7 @@ def test_an_interrupted_run_leaves_whole_results_and_no_process(name, status):
 @on_linux
 def test_progress_shows_on_a_terminal():
     screen, terminal = os.openpty()
-    assert start("--jobs", "1", stderr=terminal).wait(60) == 0
+    assert start("--jobs", "1", stderr=terminal, env={**os.environ, "TERM": "xterm"}).wait(60) == 0
     shown = os.read(screen, 4096).decode()
     os.close(screen)
     os.close(terminal)

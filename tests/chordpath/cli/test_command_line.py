@@ -44,7 +44,7 @@ def test_output_to_a_folder_replaces_nothing(song, folder, call, name):
     written.write_text("mine")
     again = run(*call.split(), song, "-o", folder)
     assert (again.exit_code, written.read_text()) == (1, "mine")
-    assert "name it with -o" in again.stderr
+    assert "--force" in again.stderr
 
 
 def test_analyze_points_to_annotate_for_a_score(song):
@@ -92,6 +92,7 @@ def test_outputs(song, arguments, written, first):
         "analyze . -o all.csv",
         "analyze . --table all.xlsx",
         "analyze song.mid --jobs 0",
+        "analyze song.mid -",
         "analyze song.mid --model texbook",
         "analyze song.mid --vocabulary triad",
     ],
@@ -118,15 +119,10 @@ def test_out_of_memory_names_the_file(song, monkeypatch, call, named):
     assert (result.exit_code, result.stderr) == (1, f"chordpath: {named}: out of memory\n")
 
 
-def test_no_input_is_written_over(song):
-    Path("chords.txt").write_text("C F G\n")
-    before = song.read_bytes()
-    assert "is an input" in run("analyze", song, "-o", song, "-f", "lab").stderr
-    assert (
-        "is an input"
-        in run("analyze", song, "--vocabulary", "chords.txt", "-o", "chords.txt").stderr
-    )
-    assert (song.read_bytes(), Path("chords.txt").read_text()) == (before, "C F G\n")
+def test_midi_through_a_pipe(song):
+    command = [*CHORDPATH, "analyze", "-", "--model", "textbook", "-f", "lab"]
+    result = subprocess.run(command, input=song.read_bytes(), capture_output=True)
+    assert result.stdout.startswith(b"0.000000\t2.000000\tC:maj\n")
 
 
 def test_a_closed_pipe_is_silent(song):
@@ -149,7 +145,7 @@ def test_a_write_that_fails_keeps_the_old_file(song):
     resource = pytest.importorskip("resource")
     Path("a.lab").write_text("0\t1\tN\n")
     result = subprocess.run(
-        [*CHORDPATH, "analyze", song, "-o", "a.lab"],
+        [*CHORDPATH, "analyze", song, "-o", "a.lab", "--force"],
         capture_output=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10)),
         env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},

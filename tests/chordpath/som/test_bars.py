@@ -6,7 +6,7 @@ import pytest
 from chordpath import ChordpathError
 from chordpath.som import grid
 from chordpath.som.bars import cut_bars
-from chordpath.som.melody import melody_notes
+from chordpath.som.melody_extraction import melody_notes
 from chordpath.som.settings import NAMED, Settings
 from chordpath_symbolic.midi.reader import read_midi
 from chordpath_symbolic.read import read_notes

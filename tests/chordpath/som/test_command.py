@@ -30,14 +30,18 @@ def test_training_reports_its_bars_and_survives_a_bad_file(tmp_path):
     assert som.load(tmp_path / "a.som").size == (3, 4)
 
 
-def test_the_progress_bar_counts_files_and_rounds(tunes, capsys):
+def test_the_progress_bar_counts_files_and_rounds(tunes, capsys, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")  # has rich take the stream for a terminal
+    monkeypatch.setenv("TERM", "xterm")
     som.train(tunes / "reel", settings="paper", progress=True)
-    assert capsys.readouterr().err.split() == ["files", "rounds"]
+    shown = capsys.readouterr().err
+    assert "1 of 8 files" in shown
+    assert "1 of 8 rounds" in shown
 
 
 def test_the_four_pictures(map_file, tunes, tmp_path):
     def words(*options):
-        assert run("map", map_file, "-o", tmp_path / "a.svg", *options).exit_code == 0
+        assert run("map", map_file, "-o", tmp_path / "a.svg", "--force", *options).exit_code == 0
         return " ".join(etree.parse(tmp_path / "a.svg").getroot().itertext())
 
     assert all(word in words() for word in ("march", "empty node", "jig3:"))
@@ -88,7 +92,7 @@ def test_no_input_is_written_over(map_file, tmp_path):
     piece, bare = tmp_path / "a.mid", tmp_path / "tune"
     for path in (piece, bare):
         path.write_bytes(tune("reel", 0))
-    assert "exists and is not a map" in run("train", piece, "-o", bare).stderr
+    assert "is there already" in run("train", piece, "-o", bare).stderr
     assert "is an input" in run("generate", map_file, "--chords", piece, "-o", piece).stderr
     assert run("train", "-o", piece, bare).exit_code == 2
     assert piece.read_bytes() == bare.read_bytes() == tune("reel", 0)

@@ -9,8 +9,7 @@ import chordpath
 from chordpath import Chord, ChordpathError, Key, som
 from chordpath.som import grid
 from chordpath.som.compose import ComposedBar
-from chordpath.som.harmony import Harmony, harmonies, parse_chords
-from chordpath.som.progressions import progression
+from chordpath.som.harmony import Harmony, harmonies, parse_chords, progression
 from chordpath_symbolic.read import read_notes
 from som_tunes import line, midi
 

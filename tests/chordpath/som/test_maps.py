@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from chordpath import ChordpathError, som
-from chordpath.som.genre_table import read_genres
+from chordpath.som.genres import read_genres
 from chordpath_core.io.archive import write_archive
 from som_tunes import SCALE, STYLES, collection, midi, tune
 

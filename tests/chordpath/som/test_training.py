@@ -6,9 +6,9 @@ import pytest
 from chordpath import hmm
 from chordpath.som import training
 from chordpath.som.bars import LeftOut, cut_bars, joined
-from chordpath.som.placing import bits
+from chordpath.som.placement import bits
 from chordpath.som.settings import NAMED, Settings
-from chordpath.som.trained import likeness, train_map
+from chordpath.som.training import likeness, train_map
 from chordpath_symbolic.midi.reader import read_midi
 from som_tunes import STYLES, line, midi, tune
 
@@ -69,7 +69,7 @@ def test_the_fast_update_is_baum_welch(bars):
     counts, sequences = states.counts(bars), symbols(bars, states)
     winners = nodes.winners(counts, "melody")
     won = training.totals(winners, 6, counts)
-    updated = nodes.refitted(training.blurred(won, size, radius), smoothing=0)
+    updated = nodes.refitted(training.neighbourhood_sums(won, size, radius), smoothing=0)
     scores = next(nodes.scores(counts))
     for node in range(6):
         model = general(nodes, node)

@@ -129,7 +129,7 @@ def test_a_bad_file_costs_only_itself(music, model):
 def test_only_a_model_is_replaced(music):
     before = (music / "0.lab").read_bytes()
     result = run("train", music, "-o", music / "0.lab")
-    assert result.exit_code == 1 and "exists and is not a model" in result.stderr
+    assert result.exit_code == 1 and "is there already" in result.stderr
     assert (music / "0.lab").read_bytes() == before
 
 

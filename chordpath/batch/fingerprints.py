@@ -1,7 +1,8 @@
-"""Short texts that change whenever a result would."""
+"""Fingerprints of a run's options, of an input and of a result."""
 
 import hashlib
 import os
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,14 +16,12 @@ _DIGEST_BYTES = 8
 
 
 def of_run(settings: Settings) -> str:
-    """Stands for the options, the files that they name, and the program with its models."""
-    digest = hashlib.blake2b(digest_size=_DIGEST_BYTES)
-    choices = settings.chroma_from, settings.local_tuning, settings.time
-    digest.update(repr((__version__, choices)).encode())
-    model = None if settings.model == "default" else settings.model
-    for option in (model, settings.vocabulary, settings.transitions):
-        is_file = option and Path(option).is_absolute()
-        digest.update(b"\0" + (read_bytes(str(option)) if is_file else repr(option).encode()))
+    """Stands for every option, the files that they name, and the program with its models."""
+    digest = hashlib.blake2b(__version__.encode(), digest_size=_DIGEST_BYTES)
+    for name, value in sorted(settings.options.items()):
+        if value not in (None, "default"):
+            contents = read_bytes(value) if value in settings.files else value
+            digest.update(ascii((name, contents)).encode())
     for path in _program_files():  # between releases, these change and the version does not
         with errors_for_file(path):
             digest.update(path.read_bytes())
@@ -38,8 +37,11 @@ def of_input(path: str) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def of_result(data: bytes) -> str:
-    return hashlib.blake2b(data, digest_size=_DIGEST_BYTES).hexdigest()
+def of_result(chunks: Iterable[bytes]) -> str:
+    digest = hashlib.blake2b(digest_size=_DIGEST_BYTES)
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _program_files() -> list[Path]:

@@ -1,0 +1,66 @@
+import multiprocessing
+import os
+import subprocess
+import sys
+
+import pytest
+
+from chordpath import ChordpathError
+from chordpath.batch import executor
+from chordpath.batch.executor import in_order, run_each
+from chordpath_core.io.limits import MAX_BYTES
+
+# Items are expressions for `eval`, which a spawned worker has without importing this file.
+DIE = "__import__('os')._exit(3)"
+
+
+def test_a_dying_worker_costs_only_its_own_item():
+    items = [f"{DIE} + {n}" if n in (3, 4, 19) else f"{n} + 0" for n in range(20)]
+    results = [result for _, result in in_order(eval, items, jobs=2)]
+    assert [str(result) for result in results] == [
+        "the process that was working on it died" if DIE in item else str(n)
+        for n, item in enumerate(items)
+    ]
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_items_error_is_its_result(jobs):
+    results = dict(run_each(eval, ["1 / 0", "bytearray(2**62)", "7"], jobs=jobs))
+    assert "a fault in chordpath: ZeroDivisionError" in str(results["1 / 0"])
+    assert (str(results["bytearray(2**62)"]), results["7"]) == ("out of memory", 7)
+
+
+def test_leaving_early_ends_a_worker_that_would_never_finish():
+    results = run_each(
+        eval, ["__import__('time').sleep(3600)", "__import__('os').getpid()"], jobs=2
+    )
+    assert next(results)[1] != os.getpid()
+    results.close()
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize(("size", "most"), [(0, 6), (MAX_BYTES // 2, 2)])
+def test_items_are_taken_only_as_there_is_room(size, most):
+    items = iter(range(1000))
+    results = run_each(abs, items, jobs=2, size=lambda item: size)
+    next(results)
+    results.close()
+    assert next(items) == most
+
+
+def test_no_jobs_is_refused():
+    with pytest.raises(ChordpathError, match="at least 1"):
+        next(run_each(abs, [1], jobs=0))
+
+
+def test_a_script_that_spawned_workers_would_run_again_is_told_so(tmp_path):
+    (tmp_path / "script.py").write_text(
+        f"import {executor.__name__} as executor\n"
+        "executor._START_METHOD = 'spawn'\n"
+        "list(executor.run_each(abs, [1, 2], jobs=2))\n"
+    )
+    result = subprocess.run(
+        [sys.executable, tmp_path / "script.py"], capture_output=True, text=True
+    )
+    assert 'put the call under `if __name__ == "__main__":`' in result.stderr
