@@ -9,12 +9,20 @@ import numpy as np
 from chordpath_core.arrays import Bools, Ints
 from chordpath_core.io.limits import check_notes
 from chordpath_symbolic.midi import grid, smf
-from chordpath_symbolic.midi.keys import Curve, read_strikes
-from chordpath_symbolic.midi.voices import voice_changes
-from chordpath_symbolic.notes import NOTE, Instrument, NoteTable, check_parts, in_order
+from chordpath_symbolic.midi.channels import voice_changes
+from chordpath_symbolic.midi.strikes import Curve, read_strikes
+from chordpath_symbolic.notes import (
+    LOWEST_PITCH,
+    NOTE,
+    Instrument,
+    NoteTable,
+    check_parts,
+    in_order,
+)
 from chordpath_symbolic.tempo import tempo_map
 
 _SHORTEST_UNIT_POWER = 6  # a time signature counts nothing shorter than sixty-fourth notes
+_LONGEST_NAME = 1000  # bytes
 _DRUM_NAME = re.compile(
     r"(?<!steel)(?<!steel )drums?(?![a-z])|(?<![a-z])(per(c|cus|cussion)?(?![a-z]| ?org)"
     r"|hi.?hat|snare|shaker|tambourine|cymbal|conga|bongo)",
@@ -37,7 +45,7 @@ def read_midi(data: bytes) -> NoteTable:
     names = track_names(events)
     unpitched |= _named_as_drums(names, events.tracks[strikes.events], channels, unpitched == 0)
     pitches = events.first[strikes.events] + semitones
-    pitched = (unpitched == 0) & (pitches >= 0) & (pitches < 128)
+    pitched = (unpitched == 0) & (pitches >= LOWEST_PITCH) & (pitches < 128)
     kept = np.flatnonzero(pitched & (strikes.releases > strikes.onsets))
     strike_sources = 16 * events.tracks[strikes.events] + channels % 16
     sources, parts = np.unique(strike_sources[kept], return_inverse=True)
@@ -124,12 +132,26 @@ def _signatures(events: smf.Events, division: float) -> list[grid.Signature]:
 
 
 def track_names(events: smf.Events) -> dict[int, str]:
-    """Each track's first name. MIDI states no encoding, and these are only for show."""
-    return {
-        message.track: message.data.decode(errors="replace").strip("\0 \t\r\n")
+    """Each track's first name."""
+    names = {
+        message.track: b" ".join(message.data[:_LONGEST_NAME].replace(b"\0", b" ").split())
         for message in reversed(events.messages)
         if message.kind == smf.TRACK_NAME
     }
+    encoding = _encoding(b"\n".join(names.values()))
+    return {track: name.decode(encoding, errors="replace") for track, name in names.items()}
+
+
+def _encoding(text: bytes) -> str:
+    """MIDI states none. Sequencers wrote in that of their country, and now in UTF-8."""
+    if text.decode(errors="ignore").encode() == text:
+        return "utf-8"
+    import charset_normalizer
+
+    # Kana and the common kanji begin with these bytes. Without any, "São João" reads as Japanese.
+    japanese = ["cp932"] if re.search(rb"[\x81-\x9f]", text) else []
+    best = charset_normalizer.from_bytes(text, cp_isolation=["cp1252", "gb2312", *japanese]).best()
+    return best.encoding if best else "utf-8"
 
 
 def _title(names: dict[int, str], layout: smf.Layout, sounding_tracks: Ints) -> str:

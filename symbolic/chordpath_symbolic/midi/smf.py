@@ -1,7 +1,7 @@
 """The Standard MIDI File container: its chunks, and its events collected into arrays."""
 
-from array import array
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,11 @@ _MAX_EVENTS = 3 * MAX_NOTES  # a note is two events, which leaves room for contr
 _MAX_MESSAGES = 1_000_000  # meta and system messages, each of which costs a Python object
 _MAX_TRACKS = 0xFFFF  # what the header can count
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
+_REGULAR_EVENTS = re.compile(  # a bounded run, since the matcher keeps a record of each turn
+    rb"(?:[\x80-\xff]{0,3}+[\0-\x7f][\x80-\xbf\xe0-\xef]?+[\0-\x7f][\0-\x7f]){1,1024}"
+)
+_HIGH_BYTES = bytes(range(128, 256))
+_CLAMPED = bytes(min(byte, 127) for byte in range(256))
 _CUT_SHORT = "the MIDI file is cut short"
 
 
@@ -102,40 +107,39 @@ def read_layout(data: bytes) -> Layout:
 
 def read_events(data: bytes, layout: Layout) -> Events:
     """Every event of every track. The tracks of a type 2 file follow one another."""
-    found = array("q")
-    messages: list[Message] = []
-    counts: list[int] = []
-    ends: list[int] = []
+    scanned = _Scanned()
+    firsts = [0]  # each track's first event, and then the count
     for track, (start, stop) in enumerate(layout.tracks):
-        before = len(found)
-        first_tick = ends[-1] if layout.format == 2 and ends else 0
         try:
-            ends.append(_scan(data, start, stop, first_tick, track, found, messages))
+            _scan(data, start, stop, track, scanned)
         except IndexError:
             raise ChordpathError(_CUT_SHORT) from None
-        counts.append((len(found) - before) // 2)
-    ports = np.zeros(len(ends), np.int32)
-    for message in messages:
-        if message.kind == PORT and message.data:
-            ports[message.track] = message.data[0]
-    messages.sort(key=lambda message: message.tick)
+        firsts.append(scanned.count)
+    deltas, statuses, first, second = _columns(scanned.stream)
+    clock = np.concatenate(([0], np.cumsum(deltas, dtype=np.int64)))
+    origins = clock[firsts[:-1]] * (layout.format != 2)
+    tracks = np.repeat(np.arange(len(origins), dtype=np.int32), np.diff(firsts))
+    ticks = clock[1:] - origins[tracks]
 
-    ticks, packed = np.frombuffer(found, np.int64).reshape(-1, 2).T
-    order = np.argsort(ticks, kind="stable")
-    tracks = np.repeat(np.arange(len(counts), dtype=np.int32), counts)[order]
-    packed = packed[order]
-    status, at = (packed & 0xFF).astype(np.int16), packed >> 8
-    raw = np.frombuffer(data, np.uint8)
-    first, second = (np.minimum(raw.take(at + n, mode="clip"), 127) for n in (0, 1))
+    ports = np.zeros(len(origins), np.int32)
+    messages = []
+    for index, track, kind, body in scanned.messages:
+        messages.append(Message(ticks.item(index), track, kind, body))
+        if kind == PORT and body:
+            ports[track] = body[0]
+    messages.sort(key=lambda message: message.tick)
+    order = np.flatnonzero(statuses != SYSEX)
+    order = order[np.argsort(ticks[order], kind="stable")]
+    tracks, statuses = tracks[order], statuses[order].astype(np.int16)
     return Events(
         ticks=ticks[order],
         tracks=tracks,
-        kinds=status & 0xF0,
-        channels=16 * ports[tracks] + (status & 0x0F),
-        first=first.astype(np.int16),
-        second=second.astype(np.int16),
+        kinds=statuses & 0xF0,
+        channels=16 * ports[tracks] + (statuses & 0x0F),
+        first=first[order].astype(np.int16),
+        second=second[order].astype(np.int16),
         messages=messages,
-        track_ends=np.array(ends, np.int64),
+        track_ends=clock[firsts[1:]] - origins,
         track_ports=ports,
     )
 
@@ -151,54 +155,76 @@ def _next_track(data: bytes, at: int) -> int:
     return data.find(b"MTrk", at)
 
 
-def _scan(
-    data: bytes,
-    at: int,
-    stop: int,
-    tick: int,
-    track: int,
-    found: "array[int]",
-    messages: list[Message],
-) -> int:
-    """Add each channel event's tick, then its place and status, to `found`; give the last tick.
+@dataclass
+class _Scanned:
+    """Events in one shape: a delta time, a status byte unless it runs on, and two data bytes.
 
-    This is the only loop over every event, so it does nothing but collect.
+    So each has exactly three bytes below 128, by which NumPy can find them all at once.
     """
-    add = found.append
-    status = size = 0
-    for _ in range(_MAX_EVENTS - len(found) // 2):
-        if at >= stop:
-            break
-        byte = data[at]
-        if byte < 0x80:
-            tick += byte
-            at += 1
+
+    stream: bytearray = field(default_factory=bytearray)
+    count: int = 0
+    messages: list[tuple[int, int, int, bytes]] = field(default_factory=list)  # by event
+
+
+def _scan(data: bytes, at: int, stop: int, track: int, scanned: _Scanned) -> None:
+    """Copy the runs of events that have that shape, which is nearly all, and reshape the others."""
+    size = 0  # of the data under the running status
+    while at < stop:
+        if size == 2 and (run := _REGULAR_EVENTS.match(data, at, stop)):
+            events, at = run[0], run.end()
+            scanned.stream += events
+            scanned.count += len(events.translate(None, _HIGH_BYTES)) // 3
         else:
-            delta, at = _number(data, at)
-            tick += delta
-        byte = data[at]
-        if byte >= SYSEX:  # running status outlives these, as it does in players
-            kind, body, at = _system_message(data, at)
-            if kind == END_OF_TRACK:
-                return tick
-            messages.append(Message(tick, track, kind, body))
-            if len(messages) > _MAX_MESSAGES:
-                raise ChordpathError(f"holds more than the limit of {_MAX_MESSAGES:,} messages")
-            continue
-        if byte >= 0x80:
-            status = byte
-            size = 1 if PROGRAM <= byte < 0xE0 else 2
-            at += 1
-        elif not status:
-            raise ChordpathError(f"the MIDI file is damaged: track {track + 1} has no status byte")
-        add(tick)
-        add(at << 8 | status)
-        at += size
-    else:
-        raise ChordpathError(f"holds more than the limit of {_MAX_EVENTS:,} events")
+            start, at = at, _number(data, at)[1]
+            scanned.stream += data[start:at]
+            scanned.count += 1
+            if data[at] >= SYSEX:  # running status outlives these, as it does in players
+                kind, body, at = _system_message(data, at)
+                scanned.stream += bytes((SYSEX, 0, 0))
+                if kind == END_OF_TRACK:
+                    return
+                scanned.messages.append((scanned.count - 1, track, kind, body))
+                _check_count(len(scanned.messages), _MAX_MESSAGES, "messages")
+            else:
+                if data[at] >= 0x80:
+                    scanned.stream.append(status := data[at])
+                    size, at = 1 if PROGRAM <= status < 0xE0 else 2, at + 1
+                elif not size:
+                    raise ChordpathError(
+                        f"the MIDI file is damaged: track {track + 1} has no status byte"
+                    )
+                scanned.stream += data[at : at + size].translate(_CLAMPED).ljust(2, b"\0")
+                at += size
+        _check_count(scanned.count, _MAX_EVENTS, "events")
     if at > stop:
         raise ChordpathError(_CUT_SHORT)
-    return tick
+
+
+def _check_count(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise ChordpathError(f"holds more than the limit of {limit:,} {things}")
+
+
+def _columns(stream: bytearray) -> tuple[Ints, Ints, Ints, Ints]:
+    """The delta time, status and two data bytes of each scanned event."""
+    raw = np.frombuffer(stream, np.uint8)
+    delta_ends, firsts, seconds = np.flatnonzero(raw < 0x80).reshape(-1, 3).T
+    deltas = raw[delta_ends].astype(np.int32)
+    delta_sizes = delta_ends - np.append(-1, seconds)[:-1]
+    for place in (1, 2, 3):
+        longer = np.flatnonzero(delta_sizes > place)
+        deltas[longer] |= (raw[delta_ends[longer] - place] & 0x7F).astype(np.int32) << 7 * place
+    statuses = raw[delta_ends + 1]  # or a data byte, under running status
+    latest = np.maximum.accumulate(
+        np.arange(len(deltas)) * ((statuses >= 0x80) & (statuses < SYSEX))
+    )
+    return (
+        deltas,
+        np.where(statuses == SYSEX, statuses, statuses[latest]),
+        raw[firsts],
+        raw[seconds],
+    )
 
 
 def _system_message(data: bytes, at: int) -> tuple[int, bytes, int]:

@@ -8,8 +8,8 @@ from music21 import chord, clef, harmony, instrument, key, meter, note, stream, 
 from music21.stream import Measure
 
 from chordpath_core.theory.pitch import PitchName
+from chordpath_symbolic.midi.channels import UNPITCHED_PROGRAMS
 from chordpath_symbolic.midi.grid import Signature, bars_from_signatures
-from chordpath_symbolic.midi.voices import UNPITCHED_PROGRAMS
 from chordpath_symbolic.music21.stream_times import Moved, Stream, moved_measures, pieces, walk
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import Staff, WrittenBar, score_table, transposition_fifths

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from chordpath_core.io.limits import check_bars
 from chordpath_symbolic.barlines import differ, shared_lengths
-from chordpath_symbolic.midi.voices import UNPITCHED_PROGRAMS
+from chordpath_symbolic.midi.channels import UNPITCHED_PROGRAMS
 from chordpath_symbolic.musicxml.container import Element, parse_score, score_bytes
 from chordpath_symbolic.musicxml.part import Part
 from chordpath_symbolic.notes import NoteTable, check_parts

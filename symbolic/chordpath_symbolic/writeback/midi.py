@@ -11,8 +11,8 @@ from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.printed_numerals import in_ascii
 from chordpath_symbolic.midi import smf
 from chordpath_symbolic.midi import writer as midi_writer
+from chordpath_symbolic.midi.channels import voice_changes
 from chordpath_symbolic.midi.reader import read_midi, track_names
-from chordpath_symbolic.midi.voices import voice_changes
 from chordpath_symbolic.midi.writer import Event
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.writeback.changes import (

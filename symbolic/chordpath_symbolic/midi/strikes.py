@@ -1,4 +1,7 @@
-"""When each struck MIDI key comes up, when its sound stops, and how loud it is."""
+"""When each struck MIDI key comes up, when its sound stops, and how loud it is.
+
+Files and live playing both come through here, so the pedals work alike in them.
+"""
 
 from dataclasses import dataclass
 
@@ -11,6 +14,9 @@ VOLUME, SUSTAIN = 7, 64
 DEFAULT_VOLUME = 100
 EXPRESSION, SOSTENUTO = 11, 66
 ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
+SHAPES_NOTES = np.isin(
+    np.arange(128), [VOLUME, EXPRESSION, SUSTAIN, SOSTENUTO, *range(ALL_SOUND_OFF, 128)]
+)
 PEDAL_DOWN = 64
 _TICK_BITS = 50  # leaves 13 for a channel of any port
 _NEVER = 2**_TICK_BITS - 1
