@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -25,7 +25,7 @@ Value = TypeVar("Value")
 
 BILLBOARD_START_SECONDS = 0.116  # the centre of its first frame
 _BYTE_SCALE = 48  # Billboard stores chroma as (byte / 48) squared
-REGISTER_SCALE = 8  # coarse, which keeps the clips small
+REGISTER_SCALE = 32  # likewise for registers, whose peaks are higher
 
 _PATTERNS = {
     "pop": ["pop909-cl/train/*.mid"],
@@ -49,16 +49,34 @@ class LabelledPiece:
 
 
 @dataclass(frozen=True, eq=False)
+class ClipLabels:
+    """What is known of some audio, in seconds. `habit` and `key_detail` are as a piece's."""
+
+    chords: Spans[Chord]
+    keys: Spans[Key] | None = None
+    habit: str = "whole"
+    key_detail: str = "scale"
+    beats: Floats = field(default_factory=lambda: np.zeros(0))  # empty where they are not known
+    downbeats: Floats = field(default_factory=lambda: np.zeros(0))
+
+    def stretched(self, factor: float) -> "ClipLabels":
+        return replace(
+            self,
+            chords=Spans(self.chords.edges * factor, self.chords.values),
+            keys=self.keys and Spans(self.keys.edges * factor, self.keys.values),
+            beats=self.beats * factor,
+            downbeats=self.downbeats * factor,
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Recording:
-    """Chroma as bytes, shape (frames, 2, 12): bass and treble from C. Labels are in seconds."""
+    """Chroma as bytes, shape (frames, 2, 12): bass and treble from C."""
 
     chroma: NDArray[np.uint8]
     start_seconds: float  # the centre of the first frame
-    chords: Spans[Chord]
-    keys: Spans[Key] | None
+    labels: ClipLabels
     registers: NDArray[np.uint8] | None = None  # (frames, channels, 12), on REGISTER_SCALE
-    habit: str = "whole"
-    key_detail: str = "scale"
 
 
 @dataclass(frozen=True)
@@ -101,8 +119,8 @@ def piece(path: Path) -> LabelledPiece:
 def recording(path: Path) -> Recording:
     chroma = np.roll(np.load(path)["chroma"].reshape(-1, 2, 12), -3, axis=2)  # it starts at A
     chords = chord_spans(path)
-    chroma, keys = _in_tune(chroma, chords), _tonics(path, chords)
-    return Recording(chroma, BILLBOARD_START_SECONDS, chords, keys, None, "billboard", "tonic")
+    labels = ClipLabels(chords, _tonics(path, chords), "billboard", "tonic")
+    return Recording(_in_tune(chroma, chords), BILLBOARD_START_SECONDS, labels)
 
 
 def _in_tune(chroma: NDArray[np.uint8], chords: Spans[Chord]) -> NDArray[np.uint8]:

@@ -13,14 +13,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import mido
 import numpy as np
 from numpy.random import Generator
 
+from chordpath_core.arrays import Floats
 from chordpath_core.io.files import atomic_write
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.pitch import degree_semitones
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import templates
+from chordpath_symbolic.midi.smf import DRUM_CHANNEL
 from chordpath_symbolic.notes import Notes
 from chordpath_symbolic.read import read_notes
 from training.data.charts import progression
@@ -100,6 +103,14 @@ def played(take: Take, random: Generator) -> LabelledPiece:
     beats_a_minute = random.uniform(50, 110) if song.metre[1] == 8 else random.uniform(65, 200)
     piece = arranged(song, parts, random, "whole", beats_a_minute * song.bars.beat_quarters[0])
     return replace(piece, chords=_borne_out(piece, song))
+
+
+def drum_strokes(take: Take) -> tuple[Floats, Floats, Floats]:
+    """The drummer's onsets in quarters, keys and loudness."""
+    seconds, keys, loudness = _drums(take.midi).T
+    onsets = (seconds - take.start_seconds) / take.quarter_seconds
+    own = (onsets > -0.1) & (onsets < take.song.bars.end - 0.1)
+    return onsets[own].clip(0), keys[own], loudness[own]
 
 
 @cache
@@ -234,3 +245,17 @@ def _notes(midi: Path) -> Notes:
     for field in ("onset", "offset", "release"):
         notes[field] = table.timeline.to_seconds(notes[field])
     return notes
+
+
+@cache
+def _drums(midi: Path) -> Floats:
+    """Rows of seconds, key and loudness. The product's reader leaves drums out."""
+    file, rows = mido.MidiFile(midi), []
+    for track in file.tracks:
+        ticks = 0
+        for message in track:
+            ticks += message.time
+            if message.type == "note_on" and message.channel == DRUM_CHANNEL and message.velocity:
+                seconds = ticks / file.ticks_per_beat * _QUARTER_SECONDS
+                rows.append((seconds, message.note, message.velocity / 127))
+    return np.array(rows).reshape(-1, 3)

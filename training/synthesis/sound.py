@@ -12,14 +12,11 @@ from chordpath_core.arrays import Floats, running_mean
 
 _FOLDER = Path("/usr/share/sounds/sf2")  # where Debian's packages put them
 SOUNDFONTS = tuple(
-    _FOLDER / name
-    for name in (
-        *["FluidR3_GM.sf2", "MuseScore_General_Full.sf2"] * 3,
-        *["sf_GMbank.sf2"] * 2,
-        "OPL-3_FM_128M.sf2",
-    )
+    _FOLDER / name for name in ("FluidR3_GM.sf2", "MuseScore_General_Full.sf2", "sf_GMbank.sf2")
 )
-HELD_OUT_SOUNDFONT = _FOLDER / "TimGM6mb.sf2"  # never heard in training
+RECORDED_KITS = (_FOLDER / "Black_Pearl_4_LV2.sf2", _FOLDER / "Red_Zeppelin_4_LV2.sf2")
+VALIDATION_SOUNDFONT = _FOLDER / "OPL-3_FM_128M.sf2"
+HELD_OUT_SOUNDFONT = _FOLDER / "TimGM6mb.sf2"  # for the benchmarks alone
 
 
 def render_midi(midi: bytes, soundfont: Path, rate: int, *, effects: bool = True) -> Floats:
@@ -42,14 +39,13 @@ def render_midi(midi: bytes, soundfont: Path, rate: int, *, effects: bool = True
     return (stereo[0::2] + stereo[1::2]) / 2
 
 
-def speak(words: str, rate: int, random: Generator) -> Floats:
+def speak(words: str, random: Generator) -> Floats:
+    """At 22,050 Hz, which is eSpeak's rate and the instruments' too."""
     voice = f"en+{random.choice(['m1', 'm3', 'm7', 'f1', 'f3', 'f5'])}"
     pace, pitch = str(random.integers(110, 200)), str(random.integers(20, 80))
     command = ["espeak-ng", "--stdout", "-v", voice, "-s", pace, "-p", pitch, words]
     wave = subprocess.run(command, check=True, capture_output=True).stdout
-    samples = np.frombuffer(wave, "<i2", offset=44).astype(np.float32)
-    resampled: Floats = fft.irfft(fft.rfft(samples), len(samples) * rate // 22050)
-    return resampled
+    return np.frombuffer(wave, "<i2", offset=44).astype(np.float32)
 
 
 def sing(
