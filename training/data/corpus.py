@@ -1,11 +1,9 @@
 """The labelled pieces of the `train/` folders, with a tenth of them set aside for validation."""
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +18,6 @@ from chordpath_plugin.features.spectrum import FRAME_SECONDS
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.read import read_notes
 from training.data.scales import likeliest_scale
-
-Value = TypeVar("Value")
 
 BILLBOARD_START_SECONDS = 0.116  # the centre of its first frame
 _BYTE_SCALE = 48  # Billboard stores chroma as (byte / 48) squared
@@ -142,24 +138,19 @@ def from_bytes(chroma: NDArray[np.uint8], scale: int = _BYTE_SCALE) -> Floats:
 
 @cache
 def chord_spans(path: Path) -> Spans[Chord]:
-    return _spans(read_chords(path.with_suffix(".lab")))
+    return read_chords(path.with_suffix(".lab"))
 
 
 def key_spans(path: Path) -> Spans[Key] | None:
     labels = path.with_suffix(".keys.lab")
-    return _spans(read_keys(labels)) if labels.exists() else None
+    return read_keys(labels) if labels.exists() else None
 
 
 def _tonics(path: Path, chords: Spans[Chord]) -> Spans[Key]:
     """The experts' tonics, each with the scale that its chords suggest."""
-    tonics = _spans(read_keys(path.with_suffix(".tonics")))
+    tonics = read_keys(path.with_suffix(".tonics"))
     keys: list[Key | None] = []
-    for key, start, end in zip(tonics.values, tonics.edges, tonics.edges[1:], strict=False):
+    for start, end, key in tonics:
         seconds = np.diff(chords.edges.clip(start, end))
         keys.append(key and likeliest_scale(key.tonic.pitch_class, chords.values, seconds))
     return Spans(tonics.edges, keys)
-
-
-def _spans(labels: Sequence[tuple[float, float, Value | None]]) -> Spans[Value]:
-    edges = np.array([*(start for start, _, _ in labels), labels[-1][1]])
-    return Spans(edges, [value for _, _, value in labels])
