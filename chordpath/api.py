@@ -12,7 +12,7 @@ from chordpath import sources
 from chordpath.hints import KeySource, Metre, PinSource, UserHints, parse_hints
 from chordpath.labels.exports import EXTENSIONS
 from chordpath.labels.reading import is_score, read_labels, with_keys_beside
-from chordpath.labels.relabelling import relabelled
+from chordpath.labels.relabelling import marked_as_given, relabelled
 from chordpath.labels.timed import Labels
 from chordpath.result import Analysis, public
 from chordpath_core.decoding.analysis import Segment, Transcription
@@ -262,6 +262,8 @@ class Analyzer:
 
     def _checked(self, result: Transcription, **changes: object) -> Analysis:
         self.hints.check(result)
+        if pins := self.hints.in_seconds(result.timeline).pins:
+            result = marked_as_given(result, pins)
         return public(result, **changes)
 
     def _model(self, default: Shipped) -> Model | None:

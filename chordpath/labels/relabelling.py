@@ -48,9 +48,18 @@ def relabelled(music: Transcription, labels: Labels) -> Transcription:
         assert old
         olds.append(old)
         segments.append(_segment(start, end, old, chord, _key(old.key, key, labels.has_scales)))
-    return with_timeline(
-        replace(music, segments=_with_numerals(segments, olds)), music.timeline, edges
-    )
+    edited = replace(music, segments=_with_numerals(segments, olds))
+    return marked_as_given(with_timeline(edited, music.timeline, edges), chords)
+
+
+def marked_as_given(music: Transcription, chords: Spans[Chord]) -> Transcription:
+    """With `given` set on each segment whose chord the user has stated somewhere within it."""
+    segments = list(music.segments)
+    numbered = Spans(music.chords.edges, range(len(segments)))
+    for start, end, (index, chord) in numbered.paired(chords).known():
+        if index is not None and chord == segments[index].chord and end - start > _SNAP_SECONDS:
+            segments[index] = replace(segments[index], given=True)
+    return replace(music, segments=tuple(segments))
 
 
 def on_subdivisions(seconds: ArrayLike, timeline: Timeline | None, within: float) -> Floats:

@@ -29,14 +29,18 @@ class Segment:
         The local key.
     roman : str or None
         The numeral in that key, as `music21.roman.RomanNumeral` reads it.
+    numeral : str or None
+        The numeral as people write it.
     confidence : float
-        An estimate of the chance that the chord is right; 1 for a chord that the user gave.
+        An estimate of the chance that the chord is right; 1 for one that the user changed.
     bar, beat : int, float or None
         Where it starts. The downbeat is beat 1.
     start_quarters, end_quarters : float or None
         music21's offsets.
     runners_up : tuple of (Chord, float)
         Up to three other readings, with their probabilities.
+    given : bool
+        Whether the chord is the user's own, from a label file or a pin.
 
     Examples
     --------
@@ -57,6 +61,7 @@ class Segment:
     start_quarters: float | None = None
     end_quarters: float | None = None
     runners_up: tuple[tuple[Chord, float], ...] = ()
+    given: bool = field(default=False, compare=False)
 
     @property
     def numeral(self) -> str | None:
