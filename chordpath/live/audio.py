@@ -107,13 +107,7 @@ class LiveAudio:
     def _decide(self, count: int) -> list[Change]:
         start = max(self._decided - _PAST_FRAMES, 0) // _WINDOW_STEP * _WINDOW_STEP
         kept = frames_for(self._recent.heard(), self._model, repeats=False)
-        frames = _last(kept, self._recent.count - start)
+        frames = kept.since(len(kept.silent) - (self._recent.count - start))
         times = frames.edges[self._decided - start :][:count]
         self._decided += count
         return self._tracker.decide(frames, times)
-
-
-def _last(frames: Frames, count: int) -> Frames:
-    first = len(frames.silent) - count
-    columns = {field.name: getattr(frames, field.name) for field in fields(frames)}
-    return replace(frames, **{n: rows[first:] for n, rows in columns.items() if rows is not None})

@@ -1,8 +1,8 @@
 """Naming chords from a window of recent frames, whose newest scores are still provisional.
 
 A network scores a frame better once it has seen what follows. So each decision scores the window
-afresh: what is older than the decision goes into the fixed-lag Viterbi for good, and the best
-path is traced back to the decision from the newest frame.
+afresh, and decodes it from the decision on. One step before that stands for the past: it holds the
+chord last named, and the evidence for each key so far.
 """
 
 from dataclasses import dataclass, replace
@@ -10,19 +10,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from chordpath_core.arrays import Floats
-from chordpath_core.decoding.scoring import Scores, score
+from chordpath_core.decoding.paths import best_path
+from chordpath_core.decoding.scoring import score
 from chordpath_core.errors import ChordpathError
-from chordpath_core.hmm import FixedLagViterbi, StayOrSwitch
-from chordpath_core.hmm.transitions import Transitions
+from chordpath_core.model.evidence import Evidence, keys_of
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model
 from chordpath_core.theory.chord import NO_CHORD, Chord
-from chordpath_core.theory.key import KEYS, Key
+from chordpath_core.theory.key import Key
 from chordpath_core.theory.vocabulary import VocabularySource, identity, load_vocabulary
 
 LONGEST_LAG = 10.0  # seconds; accuracy has stopped rising well before this
 # Decisions within this share of the lag are made together, which costs little accuracy.
 BATCHED_SHARE = 0.25
+_LATE_CHANGE = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,63 +44,61 @@ class Tracker:
     def __init__(self, model: Model, vocabulary: VocabularySource | None) -> None:
         self._model = model
         self._vocabulary = None if vocabulary is None else load_vocabulary(vocabulary)
-        self._chords: FixedLagViterbi | None = None  # None before the music and in a long rest
-        self._key_moves = StayOrSwitch(model.decoding.key_switch_cost)
-        self._keys = FixedLagViterbi(np.zeros(24), self._key_moves, lag=0)
-        self._settled = 0.0  # seconds: the decoders have taken everything before this
+        self._key_scores: Floats | float = 0.0  # summed over what is settled
+        self._settled: float | None = None  # seconds; None before the music and in a long rest
         self._current = NO_CHORD
 
     def decide(self, frames: Frames, times: Floats) -> list[Change]:
         """The changes at these rising times, which lie in the frames and follow earlier ones."""
-        scores = score(frames, self._model, self._vocabulary, merge=False)
-        if self._chords is None:
-            self._chords = FixedLagViterbi(np.zeros(len(scores.chords)), StayOrSwitch(0), lag=0)
-            self._settled = times[0]
-        since = min(max(self._settled, frames.edges[0]), times[0])
-        edges = np.union1d([since, *times], frames.edges[frames.edges > since])
-        steps = _recut(scores, frames.edges, edges)
-        logs, places = steps.log_scores(), np.searchsorted(edges, times)
-        first = places[0]
-        for step in range(first):
-            self._chords.push(logs[step], _moves(steps, slice(step, step + 1)))
-        if first:
-            self._keys.push(steps.key_log_scores[:first].sum(axis=0))
-        self._settled = times[0]
-
-        path = self._chords.peek(logs[first:], _moves(steps, slice(first, None)))
-        ahead = steps.key_log_scores[first:].sum(axis=0, keepdims=True)
-        key = KEYS[self._keys.peek(ahead, self._key_moves)[0]]
-        return [
-            change
-            for time, place in zip(times.tolist(), places.tolist(), strict=True)
-            for change in self._change(time, scores.chords[path[place - first]], key)
-        ]
+        evidence = score(frames, self._model, self._vocabulary, merge=False)
+        since = times[0] if self._settled is None else max(self._settled, frames.edges[0])
+        self._settle(evidence, since, times[0])
+        edges = np.union1d(times, frames.edges[frames.edges > times[0]])
+        steps = self._after_the_past(evidence.on_grid(edges))
+        path = best_path(steps, self._model, whole=False)
+        changes = []
+        for time, step in zip(times.tolist(), np.searchsorted(edges, times) + 1, strict=True):
+            key = keys_of(steps.scales)[path.keys[step]]
+            changes += self._change(time, steps.chords[path.chords[step]], key)
+        return changes
 
     def rest(self, time: float) -> list[Change]:
         """The music has stopped, and the next chord owes nothing to the last."""
-        self._chords = None
+        self._settled = None
         return self._change(time, NO_CHORD, None)
+
+    def _settle(self, evidence: Evidence, start: float, end: float) -> None:
+        shares = np.diff(evidence.edges.clip(start, end)) / np.diff(evidence.edges)
+        total = self._key_scores + shares * evidence.weights * ~evidence.silent @ evidence.key_log_scores
+        settings = self._model.decoding  # a key is never further behind than a modulation costs
+        behind = settings.key_switch_cost / settings.key_scale
+        self._key_scores, self._settled = np.maximum(total - total.max(), -behind), end
+
+    def _after_the_past(self, evidence: Evidence) -> Evidence:
+        chords = evidence.chords
+        if self._current not in chords:
+            chords = (*chords, self._current)
+        probabilities = np.pad(evidence.probabilities, ((1, 0), (0, len(chords) - len(evidence.chords))))
+        probabilities[0, chords.index(self._current)] = 1
+        # Half as weighty as what follows, so other extensions must clearly lead to be named.
+        weight = evidence.weights.sum() / 2
+        change = evidence.change
+        if change is not None:  # a change that was missed a moment ago can still be made up for
+            change = np.r_[0, max(change[0], _LATE_CHANGE), change[1:]]
+        return replace(
+            evidence,
+            edges=np.append(evidence.edges[0] - 1, evidence.edges),
+            weights=np.append(weight, evidence.weights),
+            silent=np.append(not self._current, evidence.silent),
+            pinned=np.zeros(len(probabilities), bool),
+            chords=chords,
+            probabilities=probabilities,
+            key_log_scores=np.vstack([self._key_scores / weight, evidence.key_log_scores]),
+            change=change,
+        )
 
     def _change(self, time: float, chord: Chord, key: Key | None) -> list[Change]:
         if identity(chord) == identity(self._current):
             return []
         self._current = chord
         return [Change(time, key.spell(chord), key) if chord and key else Change(time, chord, None)]
-
-
-def _recut(scores: Scores, old: Floats, new: Floats) -> Scores:
-    """Steps between the new edges, each a share of the frame that it lies in."""
-    rows = np.searchsorted(old, new[:-1], "right") - 1
-    shares = np.diff(new) / np.diff(old)[rows]
-    return replace(
-        scores,
-        starts=rows,
-        weights=scores.weights[rows] * shares,
-        probabilities=scores.probabilities[rows],
-        key_log_scores=scores.key_log_scores[rows] * shares[:, None],
-        switch_costs=scores.switch_costs[rows],
-    )
-
-
-def _moves(scores: Scores, steps: slice) -> Transitions:
-    return replace(scores, switch_costs=scores.switch_costs[steps]).transitions

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class TrainConfig:
     steps: int
-    batch: int = 64  # windows
-    rate: float = 4e-3
-    decay: float = 0.05
-    dropout: float = 0.1
+    batch: int = 16  # windows
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.05
+    dropout: float = 0.0
     channel_dropout: float = 0.0  # the share of input channels hidden from each window
-    pool: int = 4096  # batches are drawn from this many of the latest windows
-    fresh: float = 8.0  # new windows a step: making one costs far more than learning from it
+    pool: int = 2048  # batches are drawn from this many of the latest windows
+    fresh: float = 8.0  # new windows a step: making one costs more than learning from it
     device: str = "cpu"
     bfloat16: bool = False  # far faster on a GPU or a processor made for it, far slower elsewhere
     seed: int = 0

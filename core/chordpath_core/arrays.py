@@ -67,3 +67,15 @@ def running_mean(rows: Floats, reach: int) -> Floats:
     counts = (stop - first).reshape(-1, *[1] * (rows.ndim - 1))
     means: Floats = window_sums(rows, first, stop) / counts
     return means
+
+
+def logistic(log_odds: Floats) -> Floats:
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(log_odds / 2)
+    return probabilities
+
+
+def logit(probabilities: Floats, limit: float = 1e-6) -> Floats:
+    """Log odds, of probabilities kept `limit` away from 0 and 1."""
+    bounded = probabilities.astype(float).clip(limit, 1 - limit)
+    log_odds: Floats = np.log(bounded / (1 - bounded))
+    return log_odds

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chordpath_core.decoding.analysis import Analysis
-from chordpath_core.decoding.decoder import decode, with_timeline
+from chordpath_core.decoding.decoder import decode_evidence, frame_change
+from chordpath_core.decoding.scoring import score
 from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model, ModelSource, load_model
-from chordpath_core.theory.vocabulary import VocabularySource
+from chordpath_core.theory.vocabulary import VocabularySource, load_vocabulary
 from chordpath_plugin.features.audio_features import AudioFeatures, usual_gain
 from chordpath_plugin.features.extractor import features_of_file, features_of_samples
 from chordpath_plugin.features.network_input import network_features
@@ -73,14 +74,11 @@ def analyze_features(
 ) -> Analysis:
     """The chords of what a `FeatureExtractor` heard, or of given chroma."""
     loaded = audio_model(model)
-    analysis = decode(frames_for(heard, loaded), loaded, vocabulary, hints=hints)
-    assert analysis.trace is not None
-    rhythm = track_rhythm(heard, analysis.trace.change, hints)
-    edges = np.array([*(segment.start for segment in analysis.segments), analysis.duration])
-    if rhythm.change_times is not None:
-        times = np.r_[0, rhythm.change_times, analysis.duration]
-        edges = times[np.searchsorted((times[:-1] + times[1:]) / 2, edges)]
-    analysis = with_timeline(analysis, rhythm.timeline, edges)
+    frames = frames_for(heard, loaded)
+    evidence = score(frames, loaded, None if vocabulary is None else load_vocabulary(vocabulary))
+    rhythm = track_rhythm(heard, frame_change(evidence, frames), hints)
+    frames = replace(frames, timeline=rhythm.timeline)
+    analysis = decode_evidence(evidence, frames, loaded, hints, rhythm.change_times)
     return replace(analysis, tuning_hz=heard.tuning_hz, title=heard.title)
 
 
@@ -101,4 +99,4 @@ def frames_for(heard: AudioFeatures, model: Model, *, repeats: bool = True) -> F
         gain = usual_gain(treble[~heard.silent].sum(axis=1))
         bass, treble = gain * bass, gain * treble
     features = network_features(bass, treble, heard.registers, repeats=repeats)
-    return Frames(heard.edges, heard.treble, heard.silent, *features)
+    return Frames(heard.edges, heard.treble, heard.silent, features)

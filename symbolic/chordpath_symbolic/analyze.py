@@ -14,7 +14,6 @@ from chordpath_core.theory.vocabulary import VocabularySource
 from chordpath_core.threads import one_thread
 from chordpath_symbolic.features.frames import note_frames
 from chordpath_symbolic.notes import NoteTable
-from chordpath_symbolic.power_chords import with_power_chords
 
 _SHORTEST_SECONDS = 0.001  # even an empty piece has one segment, of "no chord"
 
@@ -34,9 +33,6 @@ def analyze_notes(
         frames = note_frames(table, for_network=loaded.features == "notes")
     else:
         seconds = max(float(table.timeline.to_seconds(table.end)), _SHORTEST_SECONDS)
-        frames = Frames(np.array([0, seconds]), np.zeros((1, 12)), silent=np.array([True]))
+        frames = Frames(np.array([0, seconds]), np.zeros((1, 12)), np.ones(1, bool), timeline=table.timeline)
         loaded = load_model("textbook")
-    analysis = decode(frames, loaded, vocabulary, timeline=table.timeline, hints=hints)
-    if loaded.features == "notes" and vocabulary is None:
-        analysis = with_power_chords(analysis, frames)
-    return replace(analysis, title=table.title)
+    return replace(decode(frames, loaded, vocabulary, hints=hints), title=table.title)

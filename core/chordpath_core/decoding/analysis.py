@@ -1,6 +1,8 @@
 """The one result that every input yields."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -80,10 +82,15 @@ class Trace:
     chroma: Floats  # (frames, 12) from C
     chords: tuple[Chord, ...]  # the HMM's states
     step_edges: Floats  # (steps + 1,) seconds
-    posteriors: Floats  # (steps, chords)
+    compute_posteriors: Callable[[], Floats]
     path: Ints  # (steps,) the decoded states
     change: Floats  # (frames,) the probability that a new chord starts with the frame
     path_log_scores: Floats  # (steps,) each step's log score for its decoded state
+
+    @cached_property
+    def posteriors(self) -> Floats:
+        """(steps, chords): each chord's probability given the whole piece."""
+        return self.compute_posteriors().astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)

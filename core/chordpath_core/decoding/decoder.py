@@ -1,25 +1,25 @@
-"""From frames to an Analysis: the one decoder behind both front ends."""
+"""From frames to a Transcription: the one decoder behind both front ends."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from chordpath_core import hmm
-from chordpath_core.arrays import Floats, Ints, run_means, run_starts
-from chordpath_core.decoding.analysis import Analysis, Segment, Trace
+from chordpath_core.arrays import Floats, Ints, logistic, logit, run_means, run_starts, unit_rows
+from chordpath_core.decoding.analysis import Segment, Trace, Transcription
+from chordpath_core.decoding.constraints import constrained
 from chordpath_core.decoding.hints import NO_HINTS, Hints
-from chordpath_core.decoding.scoring import Scores, score
+from chordpath_core.decoding.paths import Path, best_path
+from chordpath_core.decoding.scoring import score
+from chordpath_core.model.evidence import Evidence, keys_of
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Decoding, Model
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.key import KEYS, Key
+from chordpath_core.theory.key import Key
 from chordpath_core.theory.roman import numerals
 from chordpath_core.theory.spelling import spell_chords, spell_keys, written_places
 from chordpath_core.theory.timeline import Timeline
-from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, load_vocabulary
+from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, identity, load_vocabulary
 
-# A chord that never reaches this share of a step's best probability is left out of the HMM.
-_PLAUSIBLE = 0.02
 _RUNNERS_UP = 3
 _RUNNER_UP_FLOOR = 0.02
 _SOUNDING = 0.15  # of a segment's strongest pitch class
@@ -31,46 +31,39 @@ def decode(
     model: Model,
     vocabulary: VocabularySource | None = None,
     *,
-    timeline: Timeline | None = None,
     hints: Hints = NO_HINTS,
-) -> Analysis:
+) -> Transcription:
     """Chords, keys and numerals for the frames, naming only chords of the vocabulary."""
     chords = None if vocabulary is None else load_vocabulary(vocabulary)
-    return decode_scores(score(frames, model, chords), frames, model.decoding, timeline)
+    return decode_evidence(score(frames, model, chords), frames, model, hints)
 
 
-def decode_scores(
-    scores: Scores, frames: Frames, settings: Decoding, timeline: Timeline | None = None
-) -> Analysis:
-    scores = plausible(scores)
-    log_start, log_scores = np.zeros(len(scores.chords)), scores.log_scores()
-    path, _ = hmm.viterbi(log_start, scores.transitions, log_scores)
-    posteriors = hmm.posteriors(log_start, scores.transitions, log_scores)
-
-    firsts = run_starts(path)
-    states, starts = path[firsts], scores.starts[firsts]
-    # A key changes only with a chord, so keys are decoded over whole segments.
-    key_scores = np.add.reduceat(scores.key_log_scores, firsts)
-    key_states, _ = hmm.viterbi(
-        np.zeros(24), hmm.StayOrSwitch(settings.key_switch_cost), key_scores
-    )
-    keys = spell_keys([KEYS[state] for state in key_states.tolist()], starts, frames.spelling)
-    chords = spell_chords(
-        [scores.chords[s] for s in states.tolist()], keys, starts, frames.spelling
-    )
+def decode_evidence(
+    evidence: Evidence,
+    frames: Frames,
+    model: Model,
+    hints: Hints = NO_HINTS,
+    change_times: Floats | None = None,
+) -> Transcription:
+    """With `change_times`, in seconds, a chord starts only at one of them."""
+    timeline = frames.timeline
+    evidence = constrained(evidence, hints, timeline, change_times)
+    path = best_path(evidence, model, timeline)
+    firsts = run_starts(path.chords)
+    edges = np.append(evidence.edges[firsts], evidence.edges[-1])
+    starts = np.searchsorted(frames.edges, edges[:-1] + _ODDS_LIMIT, "right") - 1
+    starts = starts.clip(0, len(frames.silent) - 1)
+    chords, keys = _spelled(evidence, path, frames, hints, firsts, starts)
     known_keys = keys if any(chords) else [None] * len(keys)
-    romans = numerals(
-        chords, known_keys, _sounding(frames, starts), written_places(starts, frames.spelling)
-    )
+    written = written_places(starts, frames.spelling)
+    romans = numerals(chords, known_keys, _sounding(frames, starts), written)
 
-    probabilities = run_means(scores.probabilities, scores.weights, firsts)
-    own = np.arange(len(states)), states
-    decoded_posteriors = run_means(posteriors[np.arange(len(path)), path], scores.weights, firsts)
-    confidences = confidence(decoded_posteriors, probabilities[own], settings)
+    probabilities = run_means(evidence.probabilities, evidence.weights, firsts)
+    own = np.arange(len(firsts)), path.chords[firsts]
+    confidences = _confidences(evidence, path, probabilities[own], firsts, model.decoding)
     probabilities[own] = 0
-    runners_up = _runners_up(probabilities, confidences, scores.chords, keys)
+    runners_up = _runners_up(probabilities, confidences, evidence.chords, keys)
 
-    edges = np.append(frames.edges[starts], frames.edges[-1])
     readings = zip(chords, known_keys, romans, confidences.round(4).tolist(), strict=True)
     segments = tuple(
         Segment(start, end, *reading, *place, runners_up=others)
@@ -78,12 +71,30 @@ def decode_scores(
             _positions(edges, timeline), readings, runners_up, strict=True
         )
     )
-    return Analysis(segments, timeline, trace=_trace(frames, scores, posteriors, path, log_scores))
+    trace = Trace(
+        frames.edges,
+        frames.chroma,
+        evidence.chords,
+        evidence.edges,
+        path.posteriors,
+        path.chords,
+        frame_change(evidence, frames),
+        path.log_scores,
+    )
+    return Transcription(segments, timeline, trace=trace)
+
+
+def frame_change(evidence: Evidence, frames: Frames) -> Floats:
+    """The probability that a chord starts with each frame, before any decoding."""
+    if evidence.frame_change is not None:
+        return evidence.frame_change
+    directions = unit_rows(frames.chroma)  # a model with no say on it leaves it to the chroma
+    return np.append(0, np.square(directions[1:] - directions[:-1]).sum(axis=1) / 2).clip(0, 1)
 
 
 def with_timeline(
-    analysis: Analysis, timeline: Timeline | None, edges: Floats | None = None
-) -> Analysis:
+    analysis: Transcription, timeline: Timeline | None, edges: Floats | None = None
+) -> Transcription:
     """The analysis with bars and beats from a timeline, and its segments moved to new `edges`.
 
     There is one more edge than segments, and they never fall. A segment left with no length goes.
@@ -107,34 +118,37 @@ def with_timeline(
     return replace(analysis, segments=segments, timeline=timeline)
 
 
-def confidence(posteriors: Floats, probabilities: Floats, settings: Decoding) -> Floats:
-    """The chance that a reading is right, from its HMM posterior and its own probability."""
-    log_odds = (
-        settings.posterior_weight * logit(posteriors)
-        + settings.evidence_weight * logit(probabilities)
-        + settings.confidence_bias
-    )
-    return _logistic(log_odds)
+def _spelled(
+    evidence: Evidence, path: Path, frames: Frames, hints: Hints, firsts: Ints, starts: Ints
+) -> tuple[list[Chord], list[Key]]:
+    """Each segment's chord and key. Those that the user gave keep the user's spelling."""
+    states = keys_of(evidence.scales)
+    keys = spell_keys([states[s] for s in path.keys[firsts].tolist()], starts, frames.spelling)
+    if hints.keys:
+        edges = evidence.edges[[*firsts, -1]]
+        given = hints.keys.values_at((edges[:-1] + edges[1:]) / 2)
+        keys = [known or key for known, key in zip(given, keys, strict=True)]
+    chords = [evidence.chords[column] for column in path.chords[firsts].tolist()]
+    chords = spell_chords(chords, keys, starts, frames.spelling)
+    if hints.pins:
+        steps = np.flatnonzero(evidence.pinned)
+        segments = (np.searchsorted(firsts, steps, "right") - 1).tolist()
+        for index, pin in zip(segments, hints.pins.values_at(evidence.middles[steps]), strict=True):
+            chords[index] = chords[index] if pin is None else pin
+    return chords, keys
 
 
-def logit(probabilities: Floats) -> Floats:
-    bounded = probabilities.astype(float).clip(_ODDS_LIMIT, 1 - _ODDS_LIMIT)
-    log_odds: Floats = np.log(bounded / (1 - bounded))
-    return log_odds
-
-
-def _logistic(log_odds: Floats) -> Floats:
-    probabilities: Floats = 0.5 + 0.5 * np.tanh(log_odds / 2)
-    return probabilities
-
-
-def plausible(scores: Scores) -> Scores:
-    if scores.log_matrix is not None:  # a matrix may force a path through an unlikely chord
-        return scores
-    best = scores.probabilities.max(axis=1, keepdims=True)
-    kept = np.flatnonzero((scores.probabilities >= _PLAUSIBLE * best).any(axis=0))
-    chords = tuple(scores.chords[state] for state in kept.tolist())
-    return replace(scores, chords=chords, probabilities=scores.probabilities[:, kept])
+def _confidences(
+    evidence: Evidence, path: Path, probabilities: Floats, firsts: Ints, settings: Decoding
+) -> Floats:
+    """The chance that each segment is right, from its own probability and its HMM posterior."""
+    log_odds = settings.evidence_weight * logit(probabilities) + settings.confidence_bias
+    if settings.posterior_weight:
+        posteriors = path.posteriors()[np.arange(len(path.chords)), path.chords]
+        log_odds += settings.posterior_weight * logit(
+            run_means(posteriors, evidence.weights, firsts)
+        )
+    return np.where(np.logical_or.reduceat(evidence.pinned, firsts), 1, logistic(log_odds))
 
 
 def _sounding(frames: Frames, starts: Ints) -> list[frozenset[int]]:
@@ -180,22 +194,3 @@ def _positions(edges: Floats, timeline: Timeline | None) -> list[tuple[float, fl
             bars, beats = (values.tolist() for values in timeline.bars.locate(exact[:-1]))
     places = zip(bars, beats, quarters, quarters[1:], strict=False)
     return list(zip(seconds, seconds[1:], places, strict=False))
-
-
-def _trace(
-    frames: Frames, scores: Scores, posteriors: Floats, path: Ints, log_scores: Floats
-) -> Trace:
-    if scores.change_logits is None:  # one less the chance that two steps agree
-        change = np.append(0, 1 - (posteriors[1:] * posteriors[:-1]).sum(axis=1)).clip(0, 1)
-    else:
-        change = _logistic(scores.change_logits)
-    return Trace(
-        frames.edges,
-        frames.chroma,
-        scores.chords,
-        np.append(frames.edges[scores.starts], frames.edges[-1]),
-        posteriors.astype(np.float32),
-        path,
-        change,
-        log_scores[np.arange(len(path)), path],
-    )

@@ -23,7 +23,7 @@ from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName, atomic_write, read_bytes
 from chordpath_core.io.limits import check_size
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Header = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]

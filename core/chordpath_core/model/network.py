@@ -8,18 +8,24 @@ rate, which buys a wide context for little work. Activations are (frames, pieces
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chordpath_core.arrays import Floats
-from chordpath_core.theory.vocabulary import Vocabulary, identity, templates
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.pitch import degree_semitones
+from chordpath_core.theory.quality import degrees
 
 Tensor = Any  # a NumPy array or a PyTorch tensor
 Weights = Mapping[str, Tensor]
 
-# For each pitch class shown and each that sees it, the interval between them as one-hot.
-SHIFTS = np.eye(12, dtype=np.float32)[(np.arange(12)[:, None] - np.arange(12)).ravel() % 12]
+# What a pitch class can be in a chord. A network scores the first few of these, or all.
+PARTS = ("bass", "note", "third or suspension", "fifth", "sixth or seventh", "extension")
+_PART_OF_DEGREE = {2: 2, 3: 2, 4: 2, 5: 3, 6: 4, 7: 4, 9: 5, 11: 5, 13: 5}
+
+_TWELVE = np.arange(12)
+_INTERVALS = (_TWELVE[:, None] - _TWELVE) % 12  # [from, to]: how far above the listener it is
 
 
 @dataclass(frozen=True)
@@ -27,21 +33,28 @@ class Layout:
     """The size of a network."""
 
     widths: tuple[int, ...]  # channels at each level, from the full frame rate down
-    depths: tuple[int, ...]  # blocks at each level, both on the way down and on the way up
+    depths: tuple[int, ...]  # blocks at each level, on the way down and again on the way up
     exchanged: int  # channels that a pitch class shows to the others
 
-    def shapes(self, features: int, shared: int, chord_shapes: int) -> dict[str, tuple[int, ...]]:
-        """Every weight's name and shape."""
+    def shapes(
+        self, features: int, shared: int, chords: int, scales: int, *, any_bass: bool = True
+    ) -> dict[str, tuple[int, ...]]:
+        """Every weight's name and shape. `chords` counts those on one root.
+
+        With `any_bass` each of them may stand over any note; without, each has its own bass.
+        """
         top = self.widths[0]
         shapes: dict[str, tuple[int, ...]] = {
             "features": (features, top),
             "shared": (shared + 1, top),
-            "chord": (top, chord_shapes + 2),
-            "chord.bias": (chord_shapes,),
+            "chord": (top, chords + (len(PARTS) if any_bass else 2)),
+            "chord.bias": (chords,),
             "no_chord": (top, 1),
             "change": (top, 1),
-            "key": (top, 2),
+            "key": (top, scales),
         }
+        if any_bass:
+            shapes |= {"bass": (top, 24), "bass.bias": (chords, 12)}
         for level, (width, depth) in enumerate(zip(self.widths, self.depths, strict=True)):
             if level:
                 shapes[f"{level}.enter"] = (self.widths[level - 1], width)
@@ -60,78 +73,102 @@ class Layout:
         return cls(tuple(widths), tuple(depths), weights["0.up0.pitch"].shape[1])
 
 
-def expanded(weights: Weights, shifts: Tensor = SHIFTS) -> dict[str, Tensor]:
+class Kernels(NamedTuple):
+    """The two operations that the array libraries spell differently."""
+
+    convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # activations, three taps in time, bias
+    rectify: Callable[[Tensor], Tensor]  # may overwrite its argument
+
+
+def _convolve(x: Floats, taps: Floats, bias: Floats) -> Floats:
+    total: Floats = _dense(x, taps[1])
+    total[1:] += _dense(x[:-1], taps[0])
+    total[:-1] += _dense(x[1:], taps[2])
+    total += bias
+    return total
+
+
+_NUMPY = Kernels(_convolve, lambda x: np.maximum(x, 0, out=x))
+
+
+def expanded(weights: Weights) -> dict[str, Tensor]:
     """The weights as `hidden` takes them, each exchange unrolled into one circulant matrix."""
     unrolled = dict(weights)
     for name, weight in weights.items():
         if name.endswith(".pitch"):
-            pairs = (shifts @ weight.reshape(12, -1)).reshape(12, *weight.shape)
+            pairs = weight[_INTERVALS]
             unrolled[name] = pairs.swapaxes(1, 2).reshape(12 * weight.shape[1], -1)
     return unrolled
 
 
-def hidden(
-    weights: Weights,
-    features: Tensor,
-    shared: Tensor,
-    dropout: Callable[[Tensor], Tensor] = lambda activations: activations,
-) -> Tensor:
+def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels = _NUMPY) -> Tensor:
     """Activations for the heads below, which are linear: runs of frames can be averaged first.
 
     The last channel of `shared` is 1 in real frames, and everything is 0 in padding. The frames
-    must divide by 2 for each level below the first. Only the leading channels of `features` are
-    read, as many as there are weights for.
+    must divide by 2 for each level below the first.
     """
 
     def blocks(x: Tensor, level: int, way: str) -> Tensor:
         for name in _blocks(weights, level, way):
-            earlier, now, later = weights[f"{name}.time"]
             exchange = weights[f"{name}.pitch"]
             shown = x[..., : len(exchange) // 12].reshape(-1, len(exchange))
-            heard = (shown @ exchange).reshape(x.shape)
-            heard += _dense(x, now)
-            heard[1:] += _dense(x[:-1], earlier)
-            heard[:-1] += _dense(x[1:], later)
-            heard += weights[f"{name}.bias"]
-            change = _dense(dropout(heard.clip(0)), weights[f"{name}.out"])
-            change += x
-            x = change
+            total = kernels.convolve(x, weights[f"{name}.time"], weights[f"{name}.bias"])
+            total = total + (shown @ exchange).reshape(x.shape)
+            x = x + _dense(kernels.rectify(total), weights[f"{name}.out"])
         return x
 
     def descend(x: Tensor, level: int) -> Tensor:
         x = blocks(x, level, "down")
         if (enter := weights.get(f"{level + 1}.enter")) is not None:
             pairs = x.reshape(-1, 2, *x.shape[1:])
-            slower = descend(_dense(pairs[:, 0] + pairs[:, 1], enter), level + 1)
+            earlier, later = pairs.swapaxes(0, 1)
+            slower = descend(_dense(earlier + later, enter), level + 1)
             x = (pairs + _dense(slower, weights[f"{level + 1}.leave"])[:, None]).reshape(x.shape)
         return blocks(x, level, "up")
 
-    x = _dense(features[..., : len(weights["features"])], weights["features"])
-    x += _dense(shared, weights["shared"])[:, :, None]
+    x = _dense(features, weights["features"]) + _dense(shared, weights["shared"])[:, :, None]
     return descend(x, 0)
 
 
-def chord_parts(chords: Vocabulary) -> Floats:
-    """Each chord's bass and then its notes, shape (24, chords without the last, "no chord")."""
-    basses = [(root + bass) % 12 for root, _, bass in map(identity, chords[:-1])]
-    return np.concatenate([np.eye(12, dtype=np.float32)[basses], templates(chords)[:-1]], axis=1).T
+def chord_parts(shapes: tuple[Chord, ...]) -> Floats:
+    """(PARTS * 12, shapes * 12): the pitch classes that fill each part, for chords on C moved up."""
+    on_c = np.zeros((len(PARTS), 12, len(shapes)), np.float32)
+    for column, chord in enumerate(shapes):
+        on_c[0, degree_semitones(chord.bass_degree), column] = 1
+        on_c[1, list(chord.pitch_classes), column] = 1
+        for degree in degrees(chord.quality):
+            if part := _PART_OF_DEGREE.get(int(degree.lstrip("b#"))):
+                on_c[part, degree_semitones(degree), column] = 1
+    moved = np.stack([np.roll(on_c, root, axis=1) for root in range(12)], axis=-1)
+    return moved.reshape(12 * len(PARTS), -1)
 
 
 def chord_logits(weights: Weights, x: Tensor, parts: Tensor, xp: Any = np) -> Tensor:
     """(rows, 12, channels) to (rows, chords): each shape on all roots, and then "no chord".
 
-    A chord scores as a whole, through its bass and through each note, so rare ones borrow
-    what the common ones taught.
+    A chord scores as a whole and through each of its parts, so rare ones borrow what the common
+    ones taught.
     """
     scores = _dense(x, weights["chord"]).swapaxes(1, 2)
-    whole = (scores[:, 2:] + weights["chord.bias"][:, None]).reshape(len(x), -1)
-    by_parts = scores[:, :2].reshape(len(x), 24) @ parts
+    scored = scores.shape[1] - len(weights["chord.bias"])
+    whole = (scores[:, scored:] + weights["chord.bias"][:, None]).reshape(len(x), -1)
+    by_parts = scores[:, :scored].reshape(len(x), -1) @ parts[: 12 * scored]
     return xp.concatenate([whole + by_parts, _dense(x, weights["no_chord"]).mean(1)], axis=1)
 
 
+def bass_logits(weights: Weights, x: Tensor, rows: Tensor, roots: Tensor, shapes: Tensor) -> Tensor:
+    """(chords, 12) for a bass so many semitones above the root, of some chords in some rows.
+
+    Both the root and the bass note have a say.
+    """
+    scores = _dense(x, weights["bass"])
+    by_bass = scores[rows[:, None], (roots[:, None] + _TWELVE) % 12, 12 + _TWELVE]
+    return scores[rows, roots, :12] + by_bass + weights["bass.bias"][shapes]
+
+
 def key_logits(weights: Weights, x: Tensor) -> Tensor:
-    """(rows, 12, channels) to (rows, 24): the major and then the minor keys from C."""
-    return _dense(x, weights["key"]).swapaxes(1, 2).reshape(len(x), 24)
+    """(rows, 12, channels) to (rows, scales * 12): each scale on every tonic from C."""
+    return _dense(x, weights["key"]).swapaxes(1, 2).reshape(len(x), -1)
 
 
 def change_logits(weights: Weights, x: Tensor) -> Tensor:

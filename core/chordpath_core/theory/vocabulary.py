@@ -18,7 +18,7 @@ from chordpath_core.theory.vocabulary_files import read_entries
 Vocabulary = tuple[Chord, ...]
 VocabularySource = PathName | Sequence[Chord | str]
 
-NAMES = ("majmin", "sevenths", "full")
+NAMES = ("majmin", "sevenths", "full", "extended")
 MAX_CHORDS = 5000
 
 # The qualities of `extended`, each of which may stand over any bass note.
@@ -61,6 +61,7 @@ def load_vocabulary(source: VocabularySource) -> Vocabulary:
         return _collected(read_entries(source, _entry))
 
 
+@lru_cache(maxsize=8192)
 def identity(chord: Chord) -> tuple[int, frozenset[int], int]:
     """What a chord is regardless of spelling: its root, and its notes and bass above that."""
     if chord.root is None:
@@ -109,9 +110,6 @@ def projection(source: Vocabulary, target: Vocabulary) -> Floats:
     covered = np.flatnonzero(simpler.any(axis=1))
     shares[covered] *= 1e-4
     shares[covered, best[covered]] = 1
-    # A target richer than any source, such as C9, hears from the nearest source.
-    unheard = np.setdiff1d(np.arange(len(target)), best[covered])
-    shares[unlike[:, unheard].argmin(axis=0), unheard] = 1
     return shares.astype(np.float32)
 
 
@@ -132,8 +130,14 @@ def _named(name: str) -> Vocabulary:
         "majmin": _TRIADS,
         "sevenths": (*_TRIADS, *_SEVENTHS),
         "full": (*inversions, *_OTHERS, *_FOREIGN_BASSES),
+        # A network puts these over any bass. Chroma alone has no bass to tell them apart by.
+        "extended": EXTENDED_QUALITIES,
     }[name]
     return (*(chord for shape in shapes for chord in on_every_root(shape)), NO_CHORD)
+
+
+def is_extended(chords: Vocabulary) -> bool:
+    return len(chords) == 12 * len(EXTENDED_QUALITIES) + 1 and chords == _named("extended")
 
 
 def on_every_root(shape: str) -> list[Chord]:

@@ -3,8 +3,13 @@
 import numpy as np
 
 from chordpath_core.arrays import Floats, running_mean, unit_rows
-from chordpath_plugin.features.registers import CHANNELS
+from chordpath_plugin.features.registers import CHANNEL_NAMES, CHANNELS
+from chordpath_core.model.frames import NetworkInput
 
+_CHANNELS = (
+    *(half + kind for kind in ("", " power", " around", " repeated") for half in ("bass", "treble")),
+    *CHANNEL_NAMES,
+)
 _KEY_REACH = 320  # frames to each side, about 30 s: long enough to show the key
 # Repeats are looked for at a quarter of the frame rate, within stretches of about 6 minutes.
 _POOL = 4
@@ -16,10 +21,9 @@ _SHARPNESS = 30.0  # a match that is worse by 0.1 counts a twentieth as much
 
 def network_features(
     bass: Floats, treble: Floats, registers: Floats | None = None, *, repeats: bool = True
-) -> tuple[Floats, Floats]:
-    """Features (frames, 12, channels) and shared features (frames, channels).
+) -> NetworkInput:
+    """The channels of `registers`, which are `levelled`, are 0 if only chroma is known.
 
-    The channels of `registers`, which are `levelled`, come last, and are 0 if only chroma is known.
     Without `repeats`, which live input cannot wait for, the channels on repeated passages are 0.
     """
     chroma = np.sqrt(np.stack([bass, treble], axis=2), dtype=np.float32)
@@ -34,7 +38,7 @@ def network_features(
         registers = np.zeros((len(chroma), 12, CHANNELS), np.float32)
     channels = [chroma, chroma**2 / 2, surroundings, echo, np.sqrt(registers)]
     features = np.concatenate(channels, axis=2, dtype=np.float32)
-    return features, likeness[:, None]
+    return NetworkInput(features, likeness[:, None], _CHANNELS, ("likeness of repeats",))
 
 
 def _repeats(chroma: Floats) -> tuple[Floats, Floats]:

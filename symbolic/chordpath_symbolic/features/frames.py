@@ -6,7 +6,7 @@ Registers are measured from the piece's own mean pitch, so transposing it only r
 import numpy as np
 
 from chordpath_core.arrays import Bools, Floats, Ints, running_mean
-from chordpath_core.model.frames import Frames
+from chordpath_core.model.frames import Frames, NetworkInput
 from chordpath_symbolic.features.slicing import FREE_BEAT_SECONDS, Slices, slice_notes
 from chordpath_symbolic.notes import Notes, NoteTable
 
@@ -17,6 +17,10 @@ _PRESENT = 0.25  # the share of a frame that a held note must fill to be its low
 _BASS_PROGRAMS = range(32, 40)
 _BASS_PART_DEPTH = 16  # semitones under the mean pitch
 _NEAR_FRAMES, _PHRASE_FRAMES, _SECTION_FRAMES, _ENDING_FRAMES = 8, 64, 400, 8
+_METRE_CHANNELS = (
+    *("has bars", "downbeat", "half bar", "beat", "subdivision"),
+    *("place in bar", "place in beat", "compound", "triple", "beat length"),
+)
 
 
 def note_frames(table: NoteTable, *, for_network: bool = True) -> Frames:
@@ -29,13 +33,11 @@ def note_frames(table: NoteTable, *, for_network: bool = True) -> Frames:
     coverage = held.sum(classes, 12)
     chroma = coverage + tails.sum(classes, 12) / 2
     spelling = _spelling(notes, held) if table.notated else None
-    features = shared = None
-    if for_network:
-        features, shared = _network_inputs(table, slices, held, tails, chroma, spelling)
+    given = _network_inputs(table, slices, held, tails, chroma, spelling) if for_network else None
     bars = table.timeline.bars
     seconds = table.timeline.to_seconds(slices.edges) if bars else slices.edges * FREE_BEAT_SECONDS
     return Frames(
-        seconds, chroma, slices.silent, features, shared, spelling, lengths * _FRAMES_A_BEAT
+        seconds, chroma, slices.silent, given, spelling, lengths * _FRAMES_A_BEAT, table.timeline
     )
 
 
@@ -83,7 +85,7 @@ def _network_inputs(
     tails: _Cover,
     chroma: Floats,
     spelling: Floats | None,
-) -> tuple[Floats, Floats]:
+) -> NetworkInput:
     notes, count = table.notes, held.count
     classes, lengths = notes["pitch"] % 12, slices.offsets - slices.onsets
     first = np.minimum(np.searchsorted(slices.edges, slices.onsets, "right") - 1, count - 1)
@@ -108,50 +110,60 @@ def _network_inputs(
     loudness = notes["loudness"] / (notes["loudness"].mean() + 1e-6)
     bass_part, chordal = _roles(notes, slices.onsets)
     shares = chroma / (chroma.sum(axis=1, keepdims=True) + 0.1)
-    channels = [
-        *map(np.sqrt, _registers(roll, heights)),
-        np.sqrt(held.sum(classes, 12, loudness) / 2),
-        np.sqrt(tail_roll.reshape(count, -1, 12).sum(axis=1) / 2),
-        np.sqrt(held.sum(classes, 12, bass_part)),
-        np.sqrt(held.sum(classes, 12, chordal) / 2),
-        np.sqrt(struck(on_edge)),
-        np.sqrt(struck(~on_edge)),
-        np.log1p(struck(np.minimum(lengths, 8))),
-        np.minimum(struck(left_by_step), 1),
-        np.minimum(struck(reached_by_step), 1),
-        lowest,
-        _extreme(present | (tail_roll > _PRESENT), heights)[0],
-        highest,
-        _depths(present, heights),
-        3 * running_mean(shares, _NEAR_FRAMES),
-        6 * running_mean(shares, _PHRASE_FRAMES),
-        6 * running_mean(shares, _SECTION_FRAMES),
-        4 * running_mean(lowest, _PHRASE_FRAMES),
-        lowest[lowest.any(axis=1)][-_ENDING_FRAMES:].mean(axis=0),
-        *_notation(table, slices.edges[:-1], spelling),
-    ]
+    registers = map(np.sqrt, _registers(roll, heights))
+    signature, sharpness = _notation(table, slices.edges[:-1], spelling)
+    sounding = np.flatnonzero(lowest.any(axis=1))
+    channels = {
+        **{f"register {number}": register for number, register in enumerate(registers, 1)},
+        "loudness": np.sqrt(held.sum(classes, 12, loudness) / 2),
+        "pedalled": np.sqrt(tail_roll.reshape(count, -1, 12).sum(axis=1) / 2),
+        "bass part": np.sqrt(held.sum(classes, 12, bass_part)),
+        "chordal part": np.sqrt(held.sum(classes, 12, chordal) / 2),
+        "struck": np.sqrt(struck(on_edge)),
+        "struck later": np.sqrt(struck(~on_edge)),
+        "length": np.log1p(struck(np.minimum(lengths, 8))),
+        "left by step": np.minimum(struck(left_by_step), 1),
+        "reached by step": np.minimum(struck(reached_by_step), 1),
+        "lowest": lowest,
+        "lowest pedalled": _extreme(present | (tail_roll > _PRESENT), heights)[0],
+        "highest": highest,
+        "depth": _depths(present, heights),
+        "near": 3 * running_mean(shares, _NEAR_FRAMES),
+        "phrase": 6 * running_mean(shares, _PHRASE_FRAMES),
+        "section": 6 * running_mean(shares, _SECTION_FRAMES),
+        "lowest in phrase": 4 * running_mean(lowest, _PHRASE_FRAMES),
+        "last bass": lowest[sounding[-_ENDING_FRAMES:]].mean(axis=0),
+        "key signature": signature,
+        "sharpness": sharpness,
+        # What tells a key from its relative: where the tune and the bass dwell, start and end.
+        "highest in section": 4 * running_mean(highest, _SECTION_FRAMES),
+        "lowest in section": 4 * running_mean(lowest, _SECTION_FRAMES),
+        "last tune": highest[sounding[-_ENDING_FRAMES:]].mean(axis=0),
+        "first bass": lowest[sounding[:_ENDING_FRAMES]].mean(axis=0),
+    }
     features = np.empty((len(channels), count, 12), np.float32)
-    for row, channel in zip(features, channels, strict=True):
+    for row, channel in zip(features, channels.values(), strict=True):
         row[:] = channel
 
     frame_lengths = np.diff(slices.edges)
     lifted = tail_roll.sum(axis=1)
-    columns = [
-        table.notated,
-        np.log2(np.count_nonzero(np.bincount(notes["part"]))) / 3,
-        bass_part.any(),
-        np.log2(frame_lengths.clip(0.1, 4)) / 2,
-        np.log2(running_mean(frame_lengths.clip(0.1, 4), _PHRASE_FRAMES)) / 2,
-        np.log1p(present.sum(axis=1)) / 2,
-        np.log1p(attacks[:-1].sum(axis=1)) / 2,
-        np.log1p((np.concatenate(([0], lifted[:-1])) - lifted).clip(0)),
-        lowest_heights / 24,
-        *_metre(table, slices.edges[:-1]),
-    ]
+    columns = {
+        "notated": table.notated,
+        "parts": np.log2(np.count_nonzero(np.bincount(notes["part"]))) / 3,
+        "has bass part": bass_part.any(),
+        "frame length": np.log2(frame_lengths.clip(0.1, 4)) / 2,
+        "usual frame length": np.log2(running_mean(frame_lengths.clip(0.1, 4), _PHRASE_FRAMES)) / 2,
+        "voices": np.log1p(present.sum(axis=1)) / 2,
+        "attacks": np.log1p(attacks[:-1].sum(axis=1)) / 2,
+        "pedal lifted": np.log1p((np.concatenate(([0], lifted[:-1])) - lifted).clip(0)),
+        "bass height": lowest_heights / 24,
+        **dict(zip(_METRE_CHANNELS, _metre(table, slices.edges[:-1]), strict=True)),
+    }
     shared = np.empty((count, len(columns)), np.float32)
-    for row, column in zip(shared.T, columns, strict=True):
+    for row, column in zip(shared.T, columns.values(), strict=True):
         row[:] = column
-    return np.minimum(features.transpose(1, 2, 0), 4, order="C"), shared
+    by_pitch = np.minimum(features.transpose(1, 2, 0), 4, order="C")
+    return NetworkInput(by_pitch, shared, tuple(channels), tuple(columns))
 
 
 def _registers(roll: Floats, heights: Floats) -> list[Floats]:
@@ -221,7 +233,7 @@ def _notation(table: NoteTable, starts: Floats, spelling: Floats | None) -> list
 def _metre(table: NoteTable, starts: Floats) -> list[Floats | Bools | float]:
     bars = table.timeline.bars
     if bars is None:
-        return [0.0] * 10
+        return [0.0] * len(_METRE_CHANNELS)
     index = bars.index_at(starts)
     beats = bars.locate(starts)[1] - 1
     counts, beat_quarters = bars.beat_counts[index], bars.beat_quarters[index]
