@@ -1,125 +1,138 @@
 """Choosing a trained network's decoding settings on the validation pieces."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import product
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import optimize, special
 
+from chordpath.trainer import targets
 from chordpath.trainer.examples import Example
-from chordpath_core import hmm
-from chordpath_core.arrays import Floats, Ints, run_means, run_starts
-from chordpath_core.decoding.decoder import logit, plausible
-from chordpath_core.decoding.scoring import Scores, scores_from
-from chordpath_core.model.emissions import Evidence, Network
-from chordpath_core.model.model import Decoding, Model
+from chordpath_core.arrays import Floats, Ints, logit, run_means, run_starts
+from chordpath_core.decoding.paths import Path, best_path
+from chordpath_core.decoding.scoring import score
+from chordpath_core.model.evidence import Evidence
+from chordpath_core.model.model import Model
+from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.spans import UNKNOWN
+from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 
 # A needless or missing change of chord costs a reader as much as this share of a wrong chord.
-_CHANGE_PENALTY = 0.15
+_CHANGE_PENALTY = 0.1
 _MODULATION_PENALTY = 0.02  # and each needless change of key, as much as this share of a wrong key
-# In doubt, a reader is better served by a triad or seventh than by a suspension, an added sixth or
-# a foreign bass, on which label sets disagree. Those must be exp(this) times as likely to win.
-_UNUSUAL_COST = 1.5
-_USUAL_QUALITIES = ("maj", "min", "7", "maj7", "min7", "dim", "dim7", "hdim7")
+_KEY_MERIT = 0.4  # beside the chords' 1
+_TUNED = (
+    *("key_scale", "key_switch_cost", "evidence_scale", "switch_cost", "change_scale"),
+    *("transition_scale", "occupancy_scale", "cadence_scale"),
+)
+_FACTORS = (2.0, 1.4)  # by which each round of the search tries every setting
+_LEAST_GAIN = 3e-4  # a smaller one is luck
 
 
 @dataclass(frozen=True, eq=False)
-class _Case:
+class Case:
+    """A validation piece with its evidence, which no setting changes."""
+
     example: Example
     evidence: Evidence
+    steps: Ints  # (frames,) the step that each lies in
+    names: Ints  # each of the evidence's chords as a target
 
-    def decode(self, model: Model) -> tuple[Scores, Ints]:
-        frames = self.example.frames
-        scores = plausible(scores_from(self.evidence, model.chords, frames, model, model.chords))
-        start = np.zeros(len(scores.chords))
-        return scores, hmm.viterbi(start, scores.transitions, scores.log_scores())[0]
+    @classmethod
+    def of(cls, example: Example, model: Model) -> "Case":
+        evidence = score(example.frames, model)
+        steps = np.searchsorted(evidence.edges, example.frames.edges[:-1], "right") - 1
+        names = np.array([targets.chord_target(chord, "whole") for chord in evidence.chords])
+        return cls(example, evidence, steps, names)
 
-    def by_frame(self, values: Ints, starts: Ints) -> Ints:
-        return np.repeat(values, np.diff(starts, append=len(self.example.chords)))
+    def path(self, model: Model) -> Path:
+        return best_path(self.evidence, model, self.example.frames.timeline)
 
-    def hits(self, guesses: Ints, truth: Ints, starts: Ints) -> tuple[Floats, Floats]:
-        """The seconds that are right, and that are labelled, from each start to the next."""
-        seconds = np.diff(self.example.frames.edges) * (truth != UNKNOWN)
-        right = seconds * (self.by_frame(guesses, starts) == truth)
-        return np.add.reduceat(right, starts), np.add.reduceat(seconds, starts)
+    def seconds(self, truth: Ints) -> Floats:
+        return np.diff(self.example.frames.edges) * (truth != UNKNOWN)
+
+    def chord_hits(self, path: Path) -> Floats:
+        """For each frame, whether the name is the label, or one that its writers shorten to it."""
+        truth, guess = self.example.chords.clip(0), self.names[path.chords[self.steps]]
+        named = (truth != targets.NO_CHORD_TARGET) & (guess != targets.NO_CHORD_TARGET)
+        met = _chord_credits()[truth // 12 * named, guess // 144 * named] > 0.25
+        return np.where(named, met & (truth % 144 == guess % 144), truth == guess) * 1.0
+
+    def key_hits(self, path: Path) -> Floats:
+        truth, (scales, tonics) = self.example.keys, np.divmod(path.keys[self.steps], 12)
+        met = targets.key_credits(self.evidence.scales)[truth // 12, scales] > 0
+        return (met & (truth % 12 == tonics)) * 1.0
 
 
-def calibrated(model: Model, examples: Sequence[Example]) -> Model:
-    model = _preferring_usual_chords(model)
-    cases = [_Case(e, model.emissions.emission_scores(e.frames, model.chords)) for e in examples]
-    states = {chord: state for state, chord in enumerate(model.chords)}
-
-    def segments(case: _Case, candidate: Model) -> tuple[Scores, Ints, Ints, Floats, Floats]:
-        scores, path = case.decode(candidate)
-        firsts = run_starts(path)
-        guesses = np.array([states[scores.chords[state]] for state in path[firsts]])
-        return scores, path, firsts, *case.hits(guesses, case.example.chords, scores.starts[firsts])
-
-    def chord_merit(candidate: Model) -> float:
-        merits = []
-        for case in cases:
-            *_, right, known = segments(case, candidate)
-            surplus = abs(np.log(len(right) / len(run_starts(case.example.chords))))
-            merits.append(right.sum() / max(known.sum(), 1e-9) - _CHANGE_PENALTY * surplus)
-        return float(np.mean(merits))
-
-    grid = product((0.06, 0.12, 0.25, 0.5), (1.0, 2.0, 3.5), (0.5, 1.0))
-    model = _best(model, [Decoding(*settings) for settings in grid], chord_merit)
-    decoded = [segments(case, model) for case in cases]
-
-    def key_merit(candidate: Model) -> float:
-        total, moves = 0.0, hmm.StayOrSwitch(candidate.decoding.key_switch_cost)
-        for case, (scores, _, firsts, *_) in zip(cases, decoded, strict=True):
-            key_scores = np.add.reduceat(scores.key_log_scores, firsts)
-            keys, _ = hmm.viterbi(np.zeros(24), moves, key_scores)
-            right, known = case.hits(keys, case.example.keys, scores.starts[firsts])
-            surplus = max(len(run_starts(keys)) - len(run_starts(case.example.keys)), 0)
-            if known.any():
-                total += right.sum() / known.sum() - _MODULATION_PENALTY * surplus
-        return total
-
-    costs = (15.0, 30.0, 60.0)  # more suits pop, but misses the modulations of a sonata
-    model = _best(model, [replace(model.decoding, key_switch_cost=c) for c in costs], key_merit)
-
-    rows = []
-    for scores, path, firsts, right, known in decoded:
-        posteriors = hmm.posteriors(
-            np.zeros(len(scores.chords)), scores.transitions, scores.log_scores()
-        )
-        own = np.stack(
-            [table[np.arange(len(path)), path] for table in (posteriors, scores.probabilities)]
-        )
-        odds = logit(run_means(own.T, scores.weights, firsts))
-        rows.append(np.column_stack([odds, right / known.clip(1e-9)])[known > 0])
-    posterior, evidence, bias = _logistic_fit(np.concatenate(rows)).tolist()
-    decoding = replace(
-        model.decoding, posterior_weight=posterior, evidence_weight=evidence, confidence_bias=bias
+def figures(cases: Sequence[Case], model: Model) -> tuple[float, float, float]:
+    """The shares of time with the right chord and the right key, and the merit of both."""
+    chords, keys, surplus, modulations = [], [], [], []
+    for case in cases:
+        path, example = case.path(model), case.example
+        if (seconds := case.seconds(example.chords)).any():
+            chords.append(np.average(case.chord_hits(path), weights=seconds))
+            surplus.append(abs(np.log(_runs(path.chords) / _runs(example.chords))))
+        if (seconds := case.seconds(example.keys)).any():
+            keys.append(np.average(case.key_hits(path), weights=seconds))
+            modulations.append(max(_runs(path.keys) - _runs(example.keys), 0))
+    chord, key, extra, moves = (
+        float(np.mean(v or 0)) for v in (chords, keys, surplus, modulations)
     )
-    return replace(model, decoding=decoding)
+    merit = chord - _CHANGE_PENALTY * extra + _KEY_MERIT * (key - _MODULATION_PENALTY * moves)
+    return chord, key, merit
 
 
-def _preferring_usual_chords(model: Model) -> Model:
-    assert isinstance(model.emissions, Network)
-    usual = [c.quality in _USUAL_QUALITIES and c.bass in c.notes for c in model.chords[:-1:12]]
-    costs = np.where(usual, 0, _UNUSUAL_COST).astype(np.float32)
-    members = ({**w, "chord.bias": w["chord.bias"] - costs} for w in model.emissions.members)
-    return replace(model, emissions=Network(tuple(members)))
+def calibrated(
+    model: Model, cases: Mapping[str, Sequence[Case]], weights: Mapping[str, float]
+) -> Model:
+    """With the settings that decode the cases best, and a confidence that they bear out."""
+
+    def merit(candidate: Model) -> float:
+        merits = [figures(cases[kind], candidate)[2] for kind in weights]
+        return float(np.average(merits, weights=list(weights.values())))
+
+    best = merit(model)
+    for factor in _FACTORS:
+        for name in _TUNED:
+            for change in (factor, 1 / factor):
+                value = round(getattr(model.decoding, name) * change, 4)
+                candidate = model.with_decoding(**{name: value})
+                if (found := merit(candidate)) > best + _LEAST_GAIN:
+                    model, best = candidate, found
+                    break
+    rows = np.concatenate([_outcomes(case, model) for kind in weights for case in cases[kind]])
+    weight, bias = _logistic_fit(*rows.T).tolist()
+    return model.with_decoding(evidence_weight=weight, confidence_bias=bias)
 
 
-def _best(model: Model, candidates: list[Decoding], merit: Callable[[Model], float]) -> Model:
-    return max((replace(model, decoding=decoding) for decoding in candidates), key=merit)
+def _outcomes(case: Case, model: Model) -> Floats:
+    """For each labelled segment, the log odds of its chord and the share of it that is right."""
+    path, evidence = case.path(model), case.evidence
+    firsts, seconds = run_starts(path.chords), case.seconds(case.example.chords)
+    own = evidence.probabilities[np.arange(len(path.chords)), path.chords]
+    starts = np.searchsorted(case.steps, firsts)
+    right, known = (np.add.reduceat(s, starts) for s in (seconds * case.chord_hits(path), seconds))
+    odds = logit(run_means(own, evidence.weights, firsts))
+    return np.column_stack([odds, right / known.clip(1e-9)])[known > 0]
 
 
-def _logistic_fit(rows: Floats) -> Floats:
-    """Weights for all columns but the last, and a bias, that predict the last."""
-    inputs, outcomes = np.column_stack([rows[:, :-1], np.ones(len(rows))]), rows[:, -1]
+def _logistic_fit(odds: Floats, outcomes: Floats) -> Floats:
+    inputs = np.column_stack([odds, np.ones(len(odds))])
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        odds = inputs @ weights
-        slope = inputs.T @ (special.expit(odds) - outcomes) / len(rows)
-        return float(np.mean(np.logaddexp(0, odds) - outcomes * odds)), slope
+        predicted = inputs @ weights
+        slope = inputs.T @ (special.expit(predicted) - outcomes) / len(odds)
+        return float(np.mean(np.logaddexp(0, predicted) - outcomes * predicted)), slope
 
-    fitted: Floats = optimize.minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
+    fitted: Floats = optimize.minimize(loss, np.zeros(2), jac=True).x
     return fitted.round(3)
+
+
+def _runs(values: Ints) -> int:
+    return len(run_starts(values))
+
+
+@cache
+def _chord_credits() -> Floats:
+    return targets.chord_credits(tuple(Chord.parse(f"C:{name}") for name in EXTENDED_QUALITIES))

@@ -1,100 +1,132 @@
 """What each shipped model is, and what it learns from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 
 from numpy.random import Generator
 
 from chordpath.trainer.config import TrainConfig
 from chordpath.trainer.examples import Example
-from chordpath_core.model.model import Features
+from chordpath_core.model.model import Decoding, Features
 from chordpath_core.model.network import Layout
+from chordpath_core.theory.key import SCALES
+from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 from training.data.clips import audio_example
 from training.data.corpus import Corpus
 from training.data.sources import symbolic_example
+
+_STARTS = Path(__file__).with_name("starts")
 
 
 @dataclass(frozen=True)
 class Recipe:
     features: Features
-    layout: Layout
-    descent: TrainConfig
+    start: Layout | Path  # random weights of this size, or a model to carry on from
+    config: TrainConfig
     window: int  # frames
     draw: Callable[[str, Corpus, Generator], Example]
     shares: Mapping[str, float]  # of the training windows
-    validation: tuple[str, ...]  # the kinds on which decoding is tuned and confidence calibrated
-    channels: int | None = None  # how many of the features it reads, if not all
+    progressions: Mapping[str, float]  # the shares of those that transitions are counted from
+    validation: Mapping[str, float]  # the kinds on which decoding is tuned, and their weights
+    decoding: Decoding  # where that tuning starts
+    qualities: tuple[str, ...] = EXTENDED_QUALITIES
+    scales: tuple[str, ...] = tuple(SCALES)
 
 
-# Collections of MIDI are large, so this network is sized for speed.
-_MIDI = Recipe(
-    "notes",
-    Layout(widths=(32, 48, 64, 64, 64), depths=(1, 1, 1, 1, 1), exchanged=8),
-    TrainConfig(steps=10_000, dropout=0.03, decay=0.25, channel_dropout=0.08),
-    256,
-    symbolic_example,
-    {
-        "pop midi": 0.27,
-        "pop performed": 0.04,
-        "band midi": 0.17,
-        "band performed": 0.09,
-        "classical midi": 0.11,
-        "classical performed": 0.11,
-        "sonata midi": 0.02,
-        "sonata performed": 0.06,
-        "guitar midi": 0.01,
-        "melody midi": 0.04,
-        "melody performed": 0.01,
-        "exercise midi": 0.05,
-        "exercise performed": 0.02,
-    },
-    ("pop midi", "classical midi", "classical performed", "band midi"),
+_DECODING = Decoding(
+    evidence_scale=0.4,
+    switch_cost=1.5,
+    change_scale=0.6,
+    key_switch_cost=10.0,
+    key_scale=0.1,
+    transition_scale=0.4,
+    occupancy_scale=0.01,
+    cadence_scale=0.5,
+    place_scale=0.3,
+    posterior_weight=0.0,
 )
-_SCORE = Recipe(
-    "notes",
-    Layout(widths=(64, 80, 96, 96, 96), depths=(2, 2, 1, 1, 1), exchanged=12),
-    TrainConfig(steps=4_000, batch=48, dropout=0.5, decay=0.5, channel_dropout=0.22),
-    256,
-    symbolic_example,
-    {
-        "classical score": 0.56,
-        "classical midi": 0.04,
-        "sonata score": 0.14,
-        "pop score": 0.1,
-        "band score": 0.04,
-        "melody score": 0.05,
-        "exercise score": 0.07,
-    },
-    ("classical score",),
-)
-# Real recordings come only as chroma, so these two networks know what real bands sound like...
-_CHROMA = Recipe(
-    "nnls",
-    Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
-    TrainConfig(steps=3_000, batch=32, dropout=0.25, decay=0.4, channel_dropout=0.05, fresh=6),
-    512,
-    audio_example,
-    {"billboard": 0.6, "rendered chroma": 0.4},
-    ("billboard", "rendered"),
-    channels=8,
-)
-_SMALL_CHROMA = replace(
-    _CHROMA,
-    layout=Layout(widths=(32, 48, 64, 80, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=8),
-    descent=replace(_CHROMA.descent, steps=4_000, dropout=0.1, decay=0.3),
-)
-# ...and this one hears the voicing too, which only rendered audio can teach.
-_VOICING = Recipe(
-    "nnls",
-    _SMALL_CHROMA.layout,
-    TrainConfig(
-        steps=11_000, batch=12, rate=3e-3, dropout=0, decay=0.2, channel_dropout=0.05, fresh=3
+_SONGS = {"pop": 2, "hit": 3, "sheet": 1, "jazz": 1, "idiom": 2, "lieder": 1, "chorales": 0.5}
+
+RECIPES = {
+    # Collections of MIDI are large, so this network is sized for speed.
+    "midi": Recipe(
+        "notes",
+        _STARTS / "midi.npz",
+        TrainConfig(steps=6_000, batch=24, weight_decay=0.1, channel_dropout=0.05, fresh=4),
+        256,
+        symbolic_example,
+        {
+            "pop midi": 0.2,
+            "pop performed": 0.025,
+            "band midi": 0.08,
+            "band performed": 0.04,
+            "classical midi": 0.07,
+            "classical performed": 0.09,
+            "sonata midi": 0.01,
+            "sonata performed": 0.045,
+            "mma midi": 0.13,
+            "mma performed": 0.025,
+            "exercise midi": 0.065,
+            "exercise performed": 0.04,
+            "jazz midi": 0.04,
+            "jazz performed": 0.01,
+            "idiom midi": 0.045,
+            "melody midi": 0.03,
+            "melody performed": 0.005,
+            "song midi": 0.015,
+            "group midi": 0.015,
+            "guitar midi": 0.01,
+            "keyboard midi": 0.015,
+            "keyboard performed": 0.005,
+        },
+        _SONGS,
+        {
+            "pop midi": 3,
+            "classical midi": 1,
+            "classical performed": 1,
+            "band midi": 1,
+            "mma midi": 2,
+            "idiom midi": 1,
+            "exercise midi": 1,
+        },
+        _DECODING,
     ),
-    384,
-    audio_example,
-    {"billboard": 0.4, "rendered": 0.55, "rendered chroma": 0.05},
-    ("billboard", "rendered"),
-)
-
-# The networks of each model. Its decoding is calibrated on the last one's validation pieces.
-RECIPES = {"midi": [_MIDI], "score": [_SCORE], "audio": [_CHROMA, _SMALL_CHROMA, _VOICING]}
+    "score": Recipe(
+        "notes",
+        _STARTS / "score.npz",
+        TrainConfig(
+            steps=2_600, batch=16, weight_decay=0.2, dropout=0.3, channel_dropout=0.15, fresh=6
+        ),
+        256,
+        symbolic_example,
+        {
+            "classical score": 0.46,
+            "classical midi": 0.02,
+            "sonata score": 0.12,
+            "exercise score": 0.15,
+            "pop score": 0.04,
+            "melody score": 0.06,
+            "jazz score": 0.04,
+            "song score": 0.025,
+            "idiom score": 0.035,
+            "keyboard score": 0.02,
+            "guitar score": 0.01,
+            "band score": 0.02,
+        },
+        {"lieder": 4, "chorales": 2, "excerpts": 2, "sheet": 1, "jazz": 0.5, "idiom": 1},
+        {"classical score": 5, "exercise score": 1, "idiom score": 1, "melody score": 1},
+        _DECODING,
+    ),
+    "audio": Recipe(
+        "nnls",
+        Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
+        TrainConfig(steps=10_000, batch=12, learning_rate=3e-3, weight_decay=0.2, fresh=3),
+        384,
+        audio_example,
+        {"billboard": 0.4, "rendered": 0.55, "rendered chroma": 0.05},
+        _SONGS,
+        {"billboard": 1, "rendered": 1},
+        _DECODING,
+    ),
+}

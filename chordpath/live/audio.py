@@ -1,7 +1,6 @@
 """Chords from samples as they arrive."""
 
 import math
-from dataclasses import fields, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +8,6 @@ from numpy.typing import ArrayLike
 from chordpath.live.tracker import BATCHED_SHARE, Change, Tracker, check_lag
 from chordpath_core.arrays import Floats
 from chordpath_core.errors import ChordpathError
-from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import ModelSource
 from chordpath_core.theory.vocabulary import VocabularySource
 from chordpath_core.threads import one_thread

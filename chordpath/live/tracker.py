@@ -69,7 +69,10 @@ class Tracker:
 
     def _settle(self, evidence: Evidence, start: float, end: float) -> None:
         shares = np.diff(evidence.edges.clip(start, end)) / np.diff(evidence.edges)
-        total = self._key_scores + shares * evidence.weights * ~evidence.silent @ evidence.key_log_scores
+        total = (
+            self._key_scores
+            + shares * evidence.weights * ~evidence.silent @ evidence.key_log_scores
+        )
         settings = self._model.decoding  # a key is never further behind than a modulation costs
         behind = settings.key_switch_cost / settings.key_scale
         self._key_scores, self._settled = np.maximum(total - total.max(), -behind), end
@@ -78,7 +81,9 @@ class Tracker:
         chords = evidence.chords
         if self._current not in chords:
             chords = (*chords, self._current)
-        probabilities = np.pad(evidence.probabilities, ((1, 0), (0, len(chords) - len(evidence.chords))))
+        probabilities = np.pad(
+            evidence.probabilities, ((1, 0), (0, len(chords) - len(evidence.chords)))
+        )
         probabilities[0, chords.index(self._current)] = 1
         # Half as weighty as what follows, so other extensions must clearly lead to be named.
         weight = evidence.weights.sum() / 2

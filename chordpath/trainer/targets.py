@@ -70,6 +70,7 @@ def chord_credits(shapes: tuple[Chord, ...]) -> Floats:
     return np.vstack([np.maximum(same, np.array([0, *odds])[added]) for odds in HABITS.values()])
 
 
+@cache
 def key_credits(scales: tuple[str, ...]) -> Floats:
     """(key targets / 12, scales): how far each of a model's scales meets each label."""
 

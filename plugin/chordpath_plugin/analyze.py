@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from chordpath_core.decoding.analysis import Analysis
 from chordpath_core.decoding.decoder import decode_evidence, frame_change
-from chordpath_core.decoding.scoring import score
 from chordpath_core.decoding.hints import NO_HINTS, Hints
+from chordpath_core.decoding.scoring import score
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.model.frames import Frames

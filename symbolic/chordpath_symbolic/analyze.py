@@ -33,6 +33,8 @@ def analyze_notes(
         frames = note_frames(table, for_network=loaded.features == "notes")
     else:
         seconds = max(float(table.timeline.to_seconds(table.end)), _SHORTEST_SECONDS)
-        frames = Frames(np.array([0, seconds]), np.zeros((1, 12)), np.ones(1, bool), timeline=table.timeline)
+        frames = Frames(
+            np.array([0, seconds]), np.zeros((1, 12)), np.ones(1, bool), timeline=table.timeline
+        )
         loaded = load_model("textbook")
     return replace(decode(frames, loaded, vocabulary, hints=hints), title=table.title)

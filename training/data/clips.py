@@ -44,7 +44,7 @@ def audio_example(name: str, corpus: Corpus, random: Generator) -> Example:
     registers = chroma[:, 2:].swapaxes(1, 2) if voiced else None
     repeats = corpus.validation or random.random() < 0.75
     features = network_features(bass, treble, registers, repeats=repeats)
-    frames = Frames(edges, treble, np.zeros(len(chroma), bool), *features)
+    frames = Frames(edges, treble, np.zeros(len(chroma), bool), features)
     return example(
         frames, labels.chords, labels.keys, habit=labels.habit, key_detail=labels.key_detail
     )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path

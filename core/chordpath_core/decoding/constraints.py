@@ -72,7 +72,9 @@ def _pinned(evidence: Evidence, pins: Spans[Chord]) -> Evidence:
     numbers = [UNKNOWN if chord is None else columns[identity(chord)] for chord in pins.values]
     wanted = pins.at(evidence.middles, numbers)
     pinned = wanted != UNKNOWN
-    probabilities = np.pad(evidence.probabilities, ((0, 0), (0, len(chords) - len(evidence.chords))))
+    probabilities = np.pad(
+        evidence.probabilities, ((0, 0), (0, len(chords) - len(evidence.chords)))
+    )
     probabilities[pinned] = wanted[pinned, None] == np.arange(len(chords))
     return replace(evidence, chords=tuple(chords), probabilities=probabilities, pinned=pinned)
 

@@ -18,7 +18,7 @@ from chordpath_core.theory.key import Key
 from chordpath_core.theory.roman import numerals
 from chordpath_core.theory.spelling import spell_chords, spell_keys, written_places
 from chordpath_core.theory.timeline import Timeline
-from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, identity, load_vocabulary
+from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, load_vocabulary
 
 _RUNNERS_UP = 3
 _RUNNER_UP_FLOOR = 0.02

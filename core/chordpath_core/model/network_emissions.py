@@ -47,12 +47,7 @@ class Network:
         self, frames: Frames, chords: Vocabulary, *, merge: bool = True
     ) -> Evidence:
         """With `merge` false, every frame is a step."""
-        given, count = frames.network_input, len(frames.silent)
-        if given is None or not (
-            {*self.channels} <= {*given.channels}
-            and {*self.shared_channels} <= {*given.shared_channels}
-        ):
-            raise ChordpathError("the model was trained on other features than this input has")
+        given, count = self.input_from(frames), len(frames.silent)
         is_start = np.concatenate([[True], frames.silent[1:] != frames.silent[:-1]]) | (not merge)
         change = np.empty(count, np.float32)
         entries, keys, steps = [], [], 0
@@ -76,6 +71,18 @@ class Network:
         starts = np.flatnonzero(is_start)
         return Evidence.of(frames, starts, named, table, self.scales, key_log_scores, change)
 
+    def input_from(self, frames: Frames) -> NetworkInput:
+        """The channels that this network reads, in its own order."""
+        given = frames.network_input
+        if given is None or not (
+            {*self.channels} <= {*given.channels}
+            and {*self.shared_channels} <= {*given.shared_channels}
+        ):
+            raise ChordpathError("the model was trained on other features than this input has")
+        by_pitch = _named(given.by_pitch, given.channels, self.channels)
+        shared = _named(given.shared, given.shared_channels, self.shared_channels)
+        return NetworkInput(by_pitch, shared, self.channels, self.shared_channels)
+
     @cached_property
     def _expanded(self) -> list[network.Weights]:
         return list(map(network.expanded, self.members))
@@ -87,8 +94,7 @@ class Network:
     def _hidden(self, given: NetworkInput, chunk: slice) -> list[tuple[network.Weights, Floats]]:
         """Each member, and its activations in the chunk's frames."""
         seen = slice(max(chunk.start - _CONTEXT_FRAMES, 0), chunk.stop + _CONTEXT_FRAMES)
-        features = _named(given.by_pitch[seen], given.channels, self.channels)
-        shared = _named(given.shared[seen], given.shared_channels, self.shared_channels)
+        features, shared = given.by_pitch[seen], given.shared[seen]
         real = slice(_PADDING_FRAMES, _PADDING_FRAMES + len(shared))
         length = -(-(real.stop + _PADDING_FRAMES) // self._frame_multiple) * self._frame_multiple
         padded = np.zeros((length, 1, *features.shape[1:]), np.float32)

@@ -3,11 +3,15 @@
 import numpy as np
 
 from chordpath_core.arrays import Floats, running_mean, unit_rows
-from chordpath_plugin.features.registers import CHANNEL_NAMES, CHANNELS
 from chordpath_core.model.frames import NetworkInput
+from chordpath_plugin.features.registers import CHANNEL_NAMES, CHANNELS
 
 _CHANNELS = (
-    *(half + kind for kind in ("", " power", " around", " repeated") for half in ("bass", "treble")),
+    *(
+        half + kind
+        for kind in ("", " power", " around", " repeated")
+        for half in ("bass", "treble")
+    ),
     *CHANNEL_NAMES,
 )
 _KEY_REACH = 320  # frames to each side, about 30 s: long enough to show the key
