@@ -26,8 +26,28 @@ _BLOCK_SECONDS = 6  # of a long block are worked on at once
 class LiveAudio:
     """Names the chords of a stream of samples, each at most `lag` seconds after it starts.
 
-    The lag counts every wait but the computing itself. `model` and `vocabulary` are as for
-    `analyze`. How the samples are cut into blocks does not change the result.
+    How the samples are cut into blocks does not change the result.
+
+    Parameters
+    ----------
+    rate : float
+        Samples a second.
+    channels : int
+        How many channels each block has.
+    lag : float
+        Seconds, counting every wait but the computing itself.
+    model, vocabulary
+        As for `analyze`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from chordpath import LiveAudio
+    >>> seconds = np.arange(3 * 22050) / 22050
+    >>> triad = sum(np.sin(2 * np.pi * hertz * seconds) for hertz in (130.8, 261.6, 329.6, 392))
+    >>> live = LiveAudio(22050)
+    >>> [change.chord.name for change in live.feed(triad) + live.finish()][-2:]
+    ['C', 'N.C.']
     """
 
     def __init__(

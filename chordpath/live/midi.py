@@ -53,8 +53,24 @@ class _Moment:
 class LiveMidi:
     """Names the chords in a stream of mido messages, each at most `lag` seconds after it starts.
 
-    The lag counts every wait but the computing itself. `model` and `vocabulary` are as for
-    `analyze`. Either `follow` a port, or keep the time yourself with `feed` and `advance`.
+    Either `follow` a port, or keep the time yourself with `feed` and `advance`.
+
+    Parameters
+    ----------
+    lag : float
+        Seconds, counting every wait but the computing itself.
+    model, vocabulary
+        As for `analyze`.
+
+    Examples
+    --------
+    >>> from mido import Message
+    >>> from chordpath import LiveMidi
+    >>> live = LiveMidi()
+    >>> for note in (45, 60, 64, 69):
+    ...     _ = live.feed(Message("note_on", note=note), 0.0)
+    >>> [change.chord.name for change in live.advance(0.1)]
+    ['Am']
     """
 
     def __init__(

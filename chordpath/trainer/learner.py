@@ -54,6 +54,7 @@ class Learner:
         config: TrainConfig,
     ) -> None:
         torch.manual_seed(config.seed)
+        torch.set_flush_denormal(True)  # the gradients of unlikely chords would slow a CPU down
         self._config = config
         self._type = torch.bfloat16 if config.bfloat16 else torch.float32
         self._shapes = {name: weight.shape for name, weight in weights.items()}

@@ -19,7 +19,7 @@ _LEAST_KEY_SHARE = 0.002
 
 
 class JointLattice:
-    """A move's score is its transition, relative to the tonic, plus the emission that it reaches."""
+    """A move scores its transition, relative to the tonic, plus the emission that it reaches."""
 
     def __init__(
         self,

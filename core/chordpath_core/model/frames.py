@@ -10,7 +10,7 @@ from chordpath_core.theory.timeline import Timeline
 
 @dataclass(frozen=True, eq=False)
 class NetworkInput:
-    """Named channels. A saved network asks for them by name, so a name never changes its meaning."""
+    """Named channels. A saved network asks for them by name, so names keep their meaning."""
 
     by_pitch: Floats  # (frames, 12, channels)
     shared: Floats  # (frames, shared channels): the same for every pitch class

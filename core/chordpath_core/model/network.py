@@ -131,7 +131,7 @@ def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels 
 
 
 def chord_parts(shapes: tuple[Chord, ...]) -> Floats:
-    """(PARTS * 12, shapes * 12): the pitch classes that fill each part, for chords on C moved up."""
+    """(PARTS * 12, shapes * 12): the pitch classes that fill each part of each chord."""
     on_c = np.zeros((len(PARTS), 12, len(shapes)), np.float32)
     for column, chord in enumerate(shapes):
         on_c[0, degree_semitones(chord.bass_degree), column] = 1

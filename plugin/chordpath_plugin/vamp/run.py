@@ -1,21 +1,16 @@
 """One run of the plugin: a host's parameters and samples in, features out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from chordpath_core.arrays import Floats
-from chordpath_core.decoding.decoder import decode_scores
-from chordpath_core.decoding.scoring import Scores, score
 from chordpath_core.errors import ChordpathError
-from chordpath_core.theory.chord import NO_CHORD
 from chordpath_core.theory.vocabulary import load_vocabulary
-from chordpath_plugin.analyze import audio_model, frames_for
+from chordpath_plugin.analyze import analyze_features, audio_model
 from chordpath_plugin.features.extractor import FeatureExtractor
 from chordpath_plugin.features.nnls import ChromaSettings
-from chordpath_plugin.rhythm.tracking import snap_to_beats
 from chordpath_plugin.vamp.channel import Setup
 from chordpath_plugin.vamp.descriptors import OWN_MODEL, OWN_VOCABULARY, PARAMETERS
 from chordpath_plugin.vamp.outputs import Features, features_of
@@ -63,9 +58,9 @@ class Run:
             return {}
         self._feed_zeros(silence)
         heard = self._listener.finish()
-        frames = frames_for(heard, self._model)
-        scores = _boosted(score(frames, self._model, self._vocabulary), self._values["boostn"])
-        analysis = snap_to_beats(decode_scores(scores, frames, self._model.decoding), heard)
+        boost = self._values["boostn"] - _BY_IDENTIFIER["boostn"].default
+        model = self._model.with_decoding(no_chord_bias=_BOOST_SCALE * boost)
+        analysis = analyze_features(heard, model=model, vocabulary=self._vocabulary)
         return features_of(analysis, heard, harte=bool(round(self._values["usehartesyntax"])))
 
     def _feed_zeros(self, count: int) -> None:
@@ -91,13 +86,3 @@ def _chosen(identifier: str, values: dict[str, float], folder: Path) -> str | Pa
     if not (folder / name).exists():
         raise ChordpathError(f"to use your own {identifier}, save it as {folder / name}")
     return folder / name
-
-
-def _boosted(scores: Scores, boost: float) -> Scores:
-    """With the odds of "no chord" raised or lowered. The default changes nothing."""
-    probabilities = scores.probabilities.copy()
-    no_chord = probabilities[:, scores.chords.index(NO_CHORD)]
-    added = no_chord * np.expm1(_BOOST_SCALE * (boost - _BY_IDENTIFIER["boostn"].default))
-    no_chord += added
-    probabilities /= 1 + added[:, None]
-    return replace(scores, probabilities=probabilities)
