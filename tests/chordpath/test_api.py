@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import chordpath
 import chordpath_core.hmm
 from chordpath.labels.exports import render
-from chordpath_core.model.emissions import Network
+from chordpath_core.model.network_emissions import Network
 from small_songs import labels_in, midi_song, run, write_song
 from sounds import progression, write_wav
 

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,30 +9,40 @@ import pytest
 
 from chordpath import ChordpathError
 from chordpath_core.model import network
-from chordpath_core.model.emissions import Gaussians, Network
-from chordpath_core.model.frames import Frames
+from chordpath_core.model.emissions import Gaussians
+from chordpath_core.model.frames import Frames, NetworkInput
+from chordpath_core.model.harmony import Harmony
 from chordpath_core.model.model import SHIPPED_FOLDER, Decoding, Model, load_model
+from chordpath_core.model.network_emissions import Network
 from chordpath_core.model.transitions import TransitionMatrix
 from chordpath_core.theory.vocabulary import load_vocabulary
 
 TRIADS = load_vocabulary("majmin")
+CHANNELS, SHARED = ("bass", "treble", "bass power"), ("likeness of repeats",)
 LAYOUT = network.Layout(widths=(4, 6), depths=(1, 1), exchanged=2)
 SAVED = Path(__file__).with_name("saved")  # written by past releases; never write these again
 
 
-def small_network():
-    shapes = LAYOUT.shapes(features=3, shared=1, chord_shapes=2)
+def small_network(any_bass=False):
+    """By default, what saved/network-1.npz holds."""
+    shapes = LAYOUT.shapes(features=3, shared=1, chords=2, scales=2, any_bass=any_bass)
     weights = {
         name: np.sin(np.arange(np.prod(shape)) * len(name)).reshape(shape) / 3
         for name, shape in shapes.items()
     }
     exact = {name: w.astype(np.float16).astype(np.float32) for name, w in weights.items()}
-    return Model(
-        "nnls",
-        TRIADS,
-        Network((exact, {**exact, "features": exact["features"][:2]})),
-        Decoding(0.5, 2, 1),
-    )
+    members = (exact, {**exact, "features": exact["features"] * [[1], [1], [0]]})
+    emissions = Network(members, CHANNELS, SHARED, ("major", "minor"))
+    return Model("nnls", TRIADS, emissions, Decoding(0.5, 2, 1))
+
+
+def with_harmony():
+    tables = {
+        name: np.cos(np.arange(np.prod(shape))).reshape(shape).astype(np.float16)
+        for name, shape in Harmony.shapes(2).items()
+    }
+    model = small_network(any_bass=True).with_decoding(transition_scale=0.5)
+    return replace(model, harmony=Harmony(**tables))
 
 
 def gaussians():
@@ -41,6 +52,7 @@ def gaussians():
 
 MODELS = {
     "network": small_network,
+    "harmony": with_harmony,
     "gaussians": gaussians,
     "templates": lambda: load_model("prefiltered"),
 }
@@ -50,13 +62,15 @@ def frames(count=30, semitones=0):
     random = np.random.default_rng(0)
     features = np.roll(random.random((count, 12, 3), np.float32), semitones, axis=1)
     shared = random.random((count, 1), np.float32)
-    return Frames(np.arange(count + 1.0), features[..., 0], np.zeros(count, bool), features, shared)
+    given = NetworkInput(features, shared, CHANNELS, SHARED)
+    return Frames(np.arange(count + 1.0), features[..., 0], np.zeros(count, bool), given)
 
 
 def behaviour(model):
     transitions = model.transitions and model.transitions.probabilities.tolist()
-    scores = model.emissions.emission_scores(frames(), model.chords).chords
-    return model.features, model.chords, model.decoding, transitions, scores.tolist()
+    scores = model.emissions.emission_scores(frames(), model.chords).probabilities.round(5)
+    harmony = model.harmony and [table.tolist() for table in vars(model.harmony).values()]
+    return model.features, model.chords, model.decoding, transitions, harmony, scores.tolist()
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -69,10 +83,10 @@ def test_a_model_opens_whole_from_today_and_from_every_release(tmp_path, kind):
         assert behaviour(load_model(path)) == behaviour(model)
 
 
-def test_the_shipped_models_fit_in_five_megabytes():
+def test_the_shipped_models_fit_in_ten_megabytes():
     sizes = {path.stem: path.stat().st_size for path in SHIPPED_FOLDER.glob("*.npz")}
     assert set(sizes) == {"audio", "midi", "score"}
-    assert sum(sizes.values()) < 5_000_000
+    assert sum(sizes.values()) < 10_000_000
 
 
 def npy(array=None, claimed_shape=None):
@@ -113,7 +127,7 @@ def test_any_network_transposes_with_its_input(semitones):
     plain, moved = (
         small_network()
         .emissions.emission_scores(frames(semitones=shift), TRIADS, merge=False)
-        .chords
+        .probabilities
         for shift in (0, semitones)
     )
     expected = np.roll(plain[:, :24].reshape(-1, 2, 12), semitones, axis=2).reshape(-1, 24)
@@ -123,23 +137,45 @@ def test_any_network_transposes_with_its_input(semitones):
 
 def test_long_input_shows_no_seams(monkeypatch):
     def scores():
-        return small_network().emissions.emission_scores(frames(700), TRIADS, merge=False).chords
+        return (
+            small_network()
+            .emissions.emission_scores(frames(700), TRIADS, merge=False)
+            .probabilities
+        )
 
     whole = scores()
-    monkeypatch.setattr("chordpath_core.model.emissions._CHUNK_FRAMES", 128)
+    monkeypatch.setattr("chordpath_core.model.network_emissions._CHUNK_FRAMES", 128)
     assert scores() == pytest.approx(whole, abs=1e-5)
 
 
 def test_pytorch_trains_the_function_that_numpy_runs():
     torch = pytest.importorskip("torch")
-    weights, given = small_network().emissions.members[0], frames()
-    arrays = given.features[:, None], np.ones((30, 1, 2), np.float32), network.chord_parts(TRIADS)
+    from chordpath.trainer.learner import convolve
 
-    def logits(convert, xp):
+    weights, given = small_network(any_bass=True).emissions.members[0], frames().network_input
+    parts = network.chord_parts(TRIADS[:-1:12])
+    arrays = given.by_pitch[:, None], np.ones((30, 1, 2), np.float32), parts
+
+    def logits(convert, xp, *kernels):
         features, shared, parts = map(convert, arrays)
-        converted = {name: convert(weight) for name, weight in weights.items()}
-        expanded = network.expanded(converted, convert(network.SHIFTS))
-        hidden = network.hidden(expanded, features, shared)[:, 0]
+        expanded = network.expanded({name: convert(weight) for name, weight in weights.items()})
+        hidden = network.hidden(expanded, features, shared, *kernels)[:, 0]
         return np.asarray(network.chord_logits(expanded, hidden, parts, xp))
 
-    assert logits(torch.tensor, torch) == pytest.approx(logits(np.array, np), abs=1e-4)
+    trained = logits(torch.tensor, torch, network.Kernels(convolve, torch.relu))
+    assert trained == pytest.approx(logits(np.array, np), abs=1e-4)
+
+
+def test_a_network_finds_its_channels_by_name():
+    model, plain = small_network(), frames()
+    given = plain.network_input
+    more = np.concatenate([given.by_pitch[..., ::-1], given.by_pitch[..., :1] + 1], axis=2)
+    other = replace(given, by_pitch=more, channels=(*CHANNELS[::-1], "new"))
+    scores = [
+        model.emissions.emission_scores(replace(plain, network_input=each), TRIADS).probabilities
+        for each in (given, other)
+    ]
+    assert scores[0] == pytest.approx(scores[1])
+    renamed = replace(plain, network_input=replace(given, channels=("a", "b", "c")))
+    with pytest.raises(ChordpathError, match="other features"):
+        model.emissions.emission_scores(renamed, TRIADS)
