@@ -35,7 +35,7 @@ def test_measures_equal_mir_evals(tmp_path, seed):
     ours = evaluate(write(tmp_path / "a.lab", *sides[0]), write(tmp_path / "b.lab", *sides[1]))
     arrays = [(np.column_stack([edges[:-1], edges[1:]]), labels) for edges, labels in sides]
     theirs = mir_eval.chord.evaluate(*arrays[0], *arrays[1])
-    for measure in ("root", "majmin", "sevenths", "majmin_inv", "sevenths_inv", "seg"):
+    for measure in ("root", "majmin", "sevenths", "majmin_inv", "sevenths_inv", "tetrads", "seg"):
         assert ours[measure] == pytest.approx(100 * theirs[measure]), measure
 
 
@@ -80,3 +80,43 @@ def test_a_wrong_pair_is_refused(folders, tmp_path):
     ]:
         with pytest.raises(ChordpathError, match=cause):
             evaluate(folders[0], estimate)
+
+
+@pytest.mark.parametrize(
+    ("truth", "guess", "right"),
+    [
+        ("C:maj6", "A:min7/b3", True),
+        ("C:13", "C:7(13)", True),
+        ("C:7", "C:7(*5)", True),
+        ("C:7", "C:9", False),
+        ("C:7(b9)", "C:7(#9)", False),
+        ("C:maj", "C:maj/5", False),
+        ("C:maj6", "A:min7", False),
+        ("C:maj", "C:5", False),
+        ("N", "N", True),
+        ("N", "B:1", False),
+    ],
+)
+def test_exact_wants_the_whole_name(truth, guess, right):
+    figures = evaluate(analysis_of([truth], [0, 1]), analysis_of([guess], [0, 1]))
+    assert figures["exact"] == 100 * right
+
+
+def test_tonic_is_right_in_any_mode_and_is_read_from_a_file_of_tonics(folders):
+    assert evaluate(*folders)["tonic"] == 75
+    write(folders[0] / "long.tonics", [0, 10, 20, 30], ["F#", "X", "B"])
+    assert evaluate(*folders)["tonic"] == pytest.approx(100 / 3)
+
+
+def test_extensions_in_capitals_and_other_formats_are_found(folders):
+    reference, estimate = folders
+    (reference / "long.lab").rename(reference / "long.LAB")
+    (estimate / "long.keys.lab").rename(estimate / "long.KEYS.LAB")
+    analysis_of(["C"], [0, 10], "F#").write(estimate / "deep" / "short.json")
+    figures = evaluate(reference, estimate)
+    assert [figures[name] for name in ("majmin", "sevenths", "key")] == [100, 25, 75]
+
+
+def test_lengths_that_differ_are_remarked_on(tmp_path):
+    pair = (write(tmp_path / f"{end}.lab", [0, end], ["C"]) for end in (30, 60))
+    assert "same unit" in run("evaluate", *pair).stderr

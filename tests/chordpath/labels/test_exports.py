@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import sys
 from fractions import Fraction
 from itertools import pairwise
 
@@ -147,3 +148,36 @@ def test_text_stays_text():
         "a-b",
     ]
     assert "\x1b" not in str(analysis_of(["C"], [0, 1], title="\x1b]0;x\a"))
+
+
+def test_intervals_are_mir_evals():
+    intervals, labels = PIECE.to_intervals()
+    assert (intervals.tolist(), labels) == ([[0, 0.5], [0.5, 2], [2, 4]], ["N", "Bb:7/3", "Eb:maj"])
+    assert mir_eval.chord.evaluate(intervals, labels, intervals, labels)["tetrads_inv"] == 1
+
+
+def test_grids_give_each_beat_and_bar_its_longest_chord():
+    bars = timeline_of([(0, "6/8", 0.5, 2.5), (1, "6/8", 3), (2, "3/4", 3)])
+    piece = analysis_of(["G", "C", "F", "Dm", "G7"], [0, 0.25, 0.6, 1.75, 2.5, 3.25], "C", bars)
+
+    def grid(per):
+        table = piece.to_dataframe(per, time="quarters")
+        assert table.to_csv(index=False, lineterminator="\n") == render(
+            piece, f"{per}s", "quarters"
+        )
+        return table[["start", "bar", "name"]].to_numpy().tolist()
+
+    assert grid("bar") == [[0, 0, "G"], [0.5, 1, "F"], [3.5, 2, "Dm"]]
+    assert grid("beat") == [
+        *([0, 0, "G"], [0.5, 1, "F"], [2, 1, "F"]),
+        *([3.5, 2, "Dm"], [4.5, 2, "Dm"], [5.5, 2, "G7"]),
+    ]
+    assert len(piece.to_dataframe()) == 5
+    with pytest.raises(ChordpathError, match="no steady beat"):
+        analysis_of(["C"], [0, 1]).to_dataframe("bar")
+
+
+def test_pandas_is_optional(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match="pip install pandas"):
+        PIECE.to_dataframe()

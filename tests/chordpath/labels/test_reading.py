@@ -3,7 +3,7 @@ import math
 import pytest
 
 from chordpath import Chord, ChordpathError, Key
-from chordpath.labels.reading import read_chords, read_keys
+from chordpath.labels.reading import read_chords, read_keys, read_labels
 from small_songs import analysis_of, timeline_of
 
 A_MINOR, B_FLAT, G7 = map(Chord.parse, ("A:min", "Bb:maj", "G:7"))
@@ -78,6 +78,15 @@ def test_keys(tmp_path):
         ("#REF!\t1\tC\n1\t2\tG\n", "line 1: '#REF!' is not a time"),
         ("\t1\tC\n1\t2\tG\n", "line 1: has one time where"),
         ("0 1 C\n5 2 C\n7 9 C", "line 2: ends at 2, before"),
+        ("0.0 Cmajor7th!\n1.5 G\n", "line 1: .* is not a chord"),
+        ("O.0 Am\n1.5 G\n", "line 1: 'O.0' is not a time"),
+        ("0.0s 1.5s Am\n1.5 3 G\n", "line 1: '0.0s' is not a time"),
+        ("My song\n0.o\t1.5\tAmm!\n1.5\t3\tG\n", "line 2: '0.o' is not a time"),
+        ("0.0 1.5Am\n1.5 3 G\n", "line 1: "),
+        ("0.0-1.5 Am\n1.5 3 G\n", "line 1: '0.0-1.5' is not a time"),
+        ("0 Quux\n1 Quux\n", "line 1: 'Quux' is not a chord"),
+        ("start_frame,end_frame,chord\n0,43,C\n", "line 1: its times are in frame"),
+        ("Start (ms),End (ms),Chord\n0,430,C\n", "line 1: its times are in ms"),
         ("0 1e12 C\n", "the limit is 12"),
         ("some words\n", "holds no labels"),
         ("", "empty"),
@@ -107,3 +116,20 @@ def test_labels_take_the_place_of_the_chords(tmp_path):
 def test_a_mistyped_end_does_not_swallow_the_labels_after_it(tmp_path):
     with pytest.raises(ChordpathError, match="from 10 to 20 lies inside one that ends at 100"):
         read_chords(saved(tmp_path, "0 100 C\n10 20 G\n20 30 F\n"))
+
+
+@pytest.mark.parametrize("separator", [" ", ",", "\t", ";"])
+def test_a_comma_in_a_harte_label_splits_nothing(tmp_path, separator):
+    labels = ["C:7(b9,13)", "G:sus4(b7,9)/5"]
+    text = "".join(f"{n}{separator}{n + 1}{separator}{c}\n" for n, c in enumerate(labels))
+    assert list(map(str, read_chords(saved(tmp_path, text)).values)) == labels
+
+
+@pytest.mark.parametrize("title", ["Song in C", "12 Bar Blues", "Prelude No. 1 in C", "1999"])
+def test_a_title_is_no_label_even_where_the_labels_start_late(tmp_path, title):
+    assert [*read_chords(saved(tmp_path, f"{title}\n1 2 Am\n"))] == [(1, 2, A_MINOR)]
+
+
+def test_a_header_may_state_quarters(tmp_path):
+    path = saved(tmp_path, "start_quarters,end_quarters,chord\n0,4,Am\n")
+    assert read_labels(path).time == "quarters"

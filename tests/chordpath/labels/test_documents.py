@@ -1,0 +1,126 @@
+"""What chordpath writes, it reads back."""
+
+import json
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from music21 import corpus
+
+import chordpath
+from chordpath import Chord, ChordpathError, Key, Section
+from chordpath.labels.exports import render
+from chordpath.labels.reading import read_chords, read_keys
+from chordpath_core.theory.key import SCALES
+from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
+from small_songs import analysis_of, timeline_of
+
+MUSIC = Path(__file__).parents[3] / "examples" / "music"
+TWO_BARS = timeline_of([(1, "4/4", 4), (2, "4/4", 4)])
+
+
+@pytest.fixture(scope="module", params=["song.mid", "song.ogg", "bwv66.6"])
+def analysis(request):
+    is_file = request.param.startswith("song")
+    return chordpath.analyze(MUSIC / request.param if is_file else corpus.parse(request.param))
+
+
+@pytest.mark.parametrize("time", ["seconds", "quarters"])
+def test_load_restores_the_whole_analysis(analysis, tmp_path, time):
+    analysis.write(tmp_path / "a.json", time=time)
+    loaded = pickle.loads(pickle.dumps(chordpath.load(tmp_path / "a.json")))
+    for format in ("json", "rntxt", "bars", "beats"):
+        assert render(loaded, format, time) == render(analysis, format, time)
+    assert (str(loaded), loaded.chart()) == (str(analysis), analysis.chart())
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jams", "a.rntxt", "a.csv"])
+def test_every_format_scores_as_the_analysis_does(analysis, tmp_path, name):
+    analysis.write(tmp_path / name)
+    for sides in ((analysis, tmp_path / name), (tmp_path / name, analysis)):
+        figures = chordpath.evaluate(*sides)
+        assert min(figures["exact"], figures["key"]) > (97 if name == "a.rntxt" else 99.99)
+
+
+def every_quality():
+    chords = [Chord.parse(f"{root}:{quality}") for quality in EXTENDED_QUALITIES for root in "CD"]
+    chords += map(Chord.parse, ("F/G", "Am7/C", "C/Bb", "N"))
+    bars = timeline_of([(number + 1, "4/4", 4) for number in range(len(chords))])
+    return analysis_of(chords, [2 * n for n in range(len(chords) + 1)], "C", bars)
+
+
+@pytest.mark.parametrize("name", ["a.lab", "a.csv", "a.json", "a.jams", "a.rntxt"])
+def test_every_name_is_read_back(tmp_path, name):
+    piece = every_quality()
+    piece.write(tmp_path / name)
+    assert list(read_chords(tmp_path / name).values) == list(piece.chords.values)
+
+
+def test_jams_takes_every_name_and_scale_and_the_sections():
+    piece = every_quality()
+    keys = [Key.parse(f"E {scale}") for scale in SCALES] * 20
+    segments = tuple(replace(s, key=key) for s, key in zip(piece.segments, keys, strict=False))
+    jam = replace(piece, segments=segments, known_sections=(Section(0, 8, "A"),)).to_jams()
+    assert jam.validate(strict=True)
+    assert [tuple(o)[:3] for o in jam.annotations["segment_open", 0]] == [(0, 8, "A")]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.json", "a.jams"])
+@pytest.mark.parametrize("scale", SCALES)
+def test_scales_are_read_back(tmp_path, name, scale):
+    piece, key = analysis_of(["C"], [0, 1]), Key.parse(f"C {scale}")
+    replace(piece, segments=(replace(piece.segments[0], key=key),)).write(tmp_path / name)
+    assert list(read_keys(tmp_path / name).values) == [key]
+
+
+def test_sections_are_not_searched_for_unless_they_are_written():
+    piece = analysis_of(["C", "G"], [0, 2, 4], timeline=TWO_BARS)
+    for format in ("lab", "keys", "csv", "bars"):
+        render(piece, format)
+    assert "sections" not in vars(piece)
+
+
+def test_load_takes_a_label_file_and_json_without_a_timeline(tmp_path):
+    assert chordpath.load(MUSIC / "song.lab").segments[0].chord.name == "Eb"
+    document = json.loads(render(analysis_of(["C", "G"], [0, 2, 4], timeline=TWO_BARS), "json"))
+    del document["timeline"], document["sections"]
+    (tmp_path / "a.json").write_text(json.dumps(document))
+    assert [(s.chord.name, s.bar) for s in chordpath.load(tmp_path / "a.json").segments] == [
+        ("C", 1),
+        ("G", 2),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"segments"', '"other"', "is not the JSON"),
+        ('"G:maj"', '"Q"', "not a chord"),
+        ('"end": 2.0', '"end": NaN', "is not the JSON"),
+        ('"time": "seconds",', '"time": "seconds"', "line 6: is not JSON"),
+        ('"numerators": [4, 4]', '"numerators": [4, 999999999]', "timeline is damaged"),
+        ('"denominators": [4, 4]', '"denominators": [4, 0]', "timeline is damaged"),
+        ('"seconds": [0.0, 1.0]', '"seconds": [0.0, 0.0]', "timeline is damaged"),
+    ],
+)
+def test_a_damaged_file_is_named(tmp_path, old, new, cause):
+    text = render(analysis_of(["C", "G"], [0, 2, 4], timeline=TWO_BARS), "json")
+    assert old in text
+    (tmp_path / "a.json").write_text(text.replace(old, new))
+    with pytest.raises(ChordpathError, match=f"a.json: .*{cause}"):
+        chordpath.load(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("words", "is not RomanText"),
+        ("m1 C: I\nm99999999 V", "limit"),
+        ("m1 C: Qx", "RomanText|no chord"),
+    ],
+)
+def test_bad_romantext_is_named(tmp_path, text, cause):
+    (tmp_path / "a.rntxt").write_text(text)
+    with pytest.raises(ChordpathError, match=cause):
+        read_chords(tmp_path / "a.rntxt")

@@ -1,0 +1,95 @@
+"""Hints as they reach the decoder. What the decoder makes of them is tested beside it."""
+
+import math
+
+import pytest
+
+import chordpath
+import chordpath_symbolic.analyze
+from chordpath import Chord, ChordpathError, Key
+from small_songs import midi_song, run, write_song
+from sounds import progression, write_wav
+
+
+@pytest.fixture
+def told(monkeypatch):
+    """The hints of each decoding of notes."""
+    seen, analyze_notes = [], chordpath_symbolic.analyze.analyze_notes
+
+    def spy(table, *, hints, **options):
+        seen.append(hints)
+        return analyze_notes(table, hints=hints, **options)
+
+    monkeypatch.setattr(chordpath_symbolic.analyze, "analyze_notes", spy)
+    return seen
+
+
+@pytest.mark.parametrize("command", ["analyze", "annotate", "chart", "view"])
+def test_every_command_passes_every_hint(command, told, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pins.lab").write_text("2 4 Dm7\n")
+    options = "--tempo 120 --meter 4/4 --downbeat 0:02 --per bar --parts 1 --pin pins.lab -o out/"
+    song = write_song(tmp_path / "song.mid")
+    result = run(command, song, "--key", "D dorian", *options.split())
+    assert result.exit_code == 0, result.stderr
+    hints = told[-1]
+    assert (hints.tempo_bpm, hints.metre, hints.downbeat_seconds) == (120, (4, 4), 2)
+    assert hints.per == "bar"
+    assert [*hints.keys] == [(0, math.inf, Key.parse("D dorian"))]
+    assert [*hints.pins] == [(2, 4, Chord.parse("Dm7"))]
+
+
+def test_files_in_quarters_are_converted_and_gaps_left_free(told, tmp_path):
+    (tmp_path / "pins.lab").write_text("0 4 N\n8 12 X\n12 16 Am\n")
+    (tmp_path / "keys.txt").write_text("0 8 C major\n8 16 A minor\n")
+    files = {"pin": tmp_path / "pins.lab", "key": str(tmp_path / "keys.txt")}
+    chordpath.analyze(midi_song(), **files, time="quarters")
+    assert told[-1].pins.known() == [(0, 2, Chord.parse("N")), (6, 8, Chord.parse("Am"))]
+    assert [(end, key.name) for _, end, key in told[-1].keys] == [(4, "C major"), (8, "A minor")]
+
+
+def test_a_pin_is_held_as_it_is_spelled():
+    analysis = chordpath.analyze(midi_song(), pin=[(2, 4, "A#m7")], key=Key.parse("F"))
+    assert [(s.chord.name, s.given) for s in analysis.segments[:2]] == [
+        ("C", False),
+        ("A#m7", True),
+    ]
+    assert analysis.key.name == "F major"
+
+
+@pytest.mark.parametrize(
+    ("hint", "cause"),
+    [
+        ({"key": "H major"}, "neither a file nor a key"),
+        ({"key": ""}, "neither a file nor a key"),
+        ({"key": 5}, "give a name"),
+        ({"tempo": 0}, "must be 20 to 400"),
+        ({"tempo": math.nan}, "must be 20 to 400"),
+        ({"metre": "4/5"}, "not a metre"),
+        ({"metre": (0, 4)}, "not a metre"),
+        ({"downbeat": -1}, "must be a time"),
+        ({"downbeat": 90}, "after the end"),
+        ({"per": "phrase"}, "choose from bar"),
+        ({"parts": "7"}, "no part '7'"),
+        ({"pin": [(20, 24, "C")]}, "after the end"),
+        ({"pin": [(4, 2, "C")]}, "before its start"),
+        ({"pin": [(0, 2, "Q")]}, "not a chord"),
+        ({"pin": [1, 2]}, "rows of start, end and chord"),
+        ({"pin": "gone.lab"}, "gone.lab: no such file"),
+    ],
+)
+def test_a_hint_that_cannot_hold_is_refused(hint, cause):
+    with pytest.raises(ChordpathError, match=cause):
+        chordpath.analyze(midi_song(), **hint)
+
+
+def test_a_bad_value_is_a_wrong_call_and_a_bad_file_a_failure(tmp_path):
+    song = write_song(tmp_path / "song.mid")
+    (tmp_path / "pins.lab").write_text("0 1 Q\n")
+    assert run("chart", song, "--metre", "waltz").exit_code == 2
+    assert run("chart", song, "--pin", tmp_path / "pins.lab").exit_code == 1
+
+
+def test_a_recording_has_no_parts(tmp_path):
+    with pytest.raises(ChordpathError, match=r"a\.wav: a recording has no parts"):
+        chordpath.analyze(write_wav(tmp_path / "a.wav", progression()), parts=1)
