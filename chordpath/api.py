@@ -11,16 +11,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias, TypedDict, 
 from chordpath import sources
 from chordpath.hints import KeySource, Metre, PinSource, UserHints, parse_hints
 from chordpath.labels.exports import EXTENSIONS
-from chordpath.labels.reading import is_score, read_labels, with_keys_beside
-from chordpath.labels.relabelling import marked_as_given, relabelled
-from chordpath.labels.timed import Labels
 from chordpath.result import Analysis, public
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.decoding.hints import Hints, Per
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.model.model import Model, ModelSource, Shipped, load_model
-from chordpath_core.model.transition_tables import read_transitions
 from chordpath_core.model.transitions import TransitionMatrix
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.spans import Spans
@@ -169,9 +165,11 @@ def load(path: PathName) -> Analysis:
     >>> analysis.key.name, analysis.metre, analysis.segments[1].bar
     ('Eb major', (4, 4), 2)
     """
-    if Path(path).suffix.lower() == EXTENSIONS["json"]:
-        from chordpath.labels.documents import restore
+    from chordpath.labels.documents import restore
+    from chordpath.labels.reading import read_labels, with_keys_beside
+    from chordpath.labels.relabelling import relabelled
 
+    if Path(path).suffix.lower() == EXTENSIONS["json"]:
         return public(restore(path))
     labels = with_keys_beside(read_labels(path, kind="chord"))
     with errors_for_file(path):
@@ -196,7 +194,7 @@ class Analyzer:
     time: str
     files: tuple[Path, ...]  # that the options name, and so that no output may replace
 
-    def __call__(self, source: Source) -> Analysis:
+    def __call__(self, source: "Source | NoteTable") -> Analysis:
         name = sources.name_of(source)
         with errors_for_file(name) if name else nullcontext(), sources.opened(source) as music:
             result = self.of_notes(music) if isinstance(music, NoteTable) else self._audio(music)
@@ -220,11 +218,16 @@ class Analyzer:
 
     def with_pins(self, chords: Spans[Chord], time: str) -> "Analyzer":
         """The same options, with these chords held in place of any others."""
+        from chordpath.labels.timed import Labels
+
         pins = Labels("the pinned chords", chords, time=time, time_is_stated=True)
         return replace(self, hints=replace(self.hints, pins=pins, pins_may_overrun=True))
 
-    def labelled(self, source: Source, path: PathName) -> Analysis:
+    def labelled(self, source: "Source | NoteTable", path: PathName) -> Analysis:
         """The piece with the chords and keys of a label file, or with a score's own symbols."""
+        from chordpath.labels.reading import is_score, read_labels, with_keys_beside
+        from chordpath.labels.relabelling import relabelled
+
         labels = with_keys_beside(read_labels(path, self.time))
         if self.hints.keys or self.hints.rest.keys:  # the key that the user names comes first
             labels = replace(labels, keys=None) if labels.chords else labels
@@ -263,6 +266,8 @@ class Analyzer:
     def _checked(self, result: Transcription, **changes: object) -> Analysis:
         self.hints.check(result)
         if pins := self.hints.in_seconds(result.timeline).pins:
+            from chordpath.labels.relabelling import marked_as_given
+
             result = marked_as_given(result, pins)
         return public(result, **changes)
 
@@ -282,7 +287,7 @@ def analyzer(**options: Unpack[Options]) -> Analyzer:
     return Analyzer(
         None if model is None or model == "default" else load_model(model),
         None if vocabulary is None else load_vocabulary(vocabulary),
-        None if transitions is None else read_transitions(transitions),
+        None if transitions is None else _transitions(transitions),
         options.get("chroma_from"),
         options.get("chroma_settings") or {},
         parse_hints(
@@ -298,3 +303,9 @@ def analyzer(**options: Unpack[Options]) -> Analyzer:
         time,
         tuple(Path(name) for name in named if isinstance(name, str | os.PathLike)),
     )
+
+
+def _transitions(path: PathName) -> TransitionMatrix:
+    from chordpath_core.model.transition_tables import read_transitions
+
+    return read_transitions(path)

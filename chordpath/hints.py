@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import TypeAlias, get_args
 
 from chordpath.labels.exports import check_time_unit
-from chordpath.labels.parsing import check_times, gap_free, parse_chord
-from chordpath.labels.reading import read_labels
 from chordpath.labels.timed import Labels
 from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.decoding.hints import NO_HINTS, Hints, Per
@@ -121,6 +119,8 @@ def _keys(key: KeySource, time: str) -> Key | Labels:
                 raise ChordpathError(
                     f"{key!r} is neither a file nor a key such as 'A minor' or 'D dorian'"
                 ) from error
+    from chordpath.labels.reading import read_labels
+
     return replace(read_labels(Path(key), time, kind="key"), chords=None)
 
 
@@ -141,6 +141,9 @@ def _downbeat(downbeat: object) -> float:
 
 def _pins(pin: PinSource, time: str) -> Labels:
     """A gap between pins is left free, as `X` is."""
+    from chordpath.labels.parsing import check_times, gap_free, parse_chord
+    from chordpath.labels.reading import read_labels
+
     if isinstance(pin, str | os.PathLike):
         return replace(read_labels(pin, time, kind="chord", gap=None), keys=None)
     try:

@@ -66,6 +66,8 @@ def opened(source: object) -> Iterator[Any]:
             else:
                 _check_name(path.name if path.exists() else "")
                 yield source
+        elif isinstance(source, NoteTable):
+            yield source
         elif isinstance(source, bytes | bytearray | memoryview):
             yield _of_file(io.BytesIO(source), "")
         elif read.is_note_object(source):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chordpath.cli import options
+from chordpath.labels.exports import EXTENSIONS
 from chordpath.views import HIGHEST_CAPO
 
 if TYPE_CHECKING:
@@ -66,4 +67,5 @@ def load(source: str, labels: str | None, **choices: Any) -> Piece:
         options.complain(
             f"these chords come from the notes; for the score's own: --labels {source}"
         )
-    return Piece(shown, chosen, [source, *filter(None, [labels]), *map(str, chosen.files)])
+    keys = labels and str(Path(labels).with_suffix(EXTENSIONS["keys"]))
+    return Piece(shown, chosen, [source, *filter(None, [labels, keys]), *map(str, chosen.files)])

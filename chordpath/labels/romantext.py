@@ -13,8 +13,8 @@ from chordpath_core.io.files import PathName, decoded, read_bytes
 from chordpath_core.io.limits import check_bars
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.pitch import PitchName
-from chordpath_core.theory.quality import degrees, with_degrees
+from chordpath_core.theory.pitch import PitchName, degree_number
+from chordpath_core.theory.quality import from_degrees, semitones
 from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 
 _BAR_NUMBERS = re.compile(r"^\s*m(\d+)[a-z]*(?:\s*-\s*(\d+))?", re.MULTILINE)
@@ -62,14 +62,20 @@ def _name(pitch: Any) -> PitchName:
 def _chord(notes: tuple[PitchName, ...], bass: PitchName) -> Chord:
     """`notes` starts with music21's root, which is taken unless only another gives a known name."""
     sounding = {note.pitch_class for note in notes[1:]}
-    for wanted in (sounding, sounding - {bass.pitch_class}):
-        for root in notes:
-            for quality in EXTENDED_QUALITIES:
-                own = {root.above(degree).pitch_class: degree for degree in degrees(quality)}
-                if own.keys() == wanted:
-                    degree = own.get(bass.pitch_class) or bass.degree_over(root)
-                    return Chord.parse(f"{root}:{quality}/{degree}")
+    for root in notes:
+        named = [
+            Chord.parse(f"{root}:{quality}/{bass}")
+            for quality in EXTENDED_QUALITIES
+            if _pitch_classes(root, quality) | {bass.pitch_class} == sounding
+        ]
+        if named:  # F/G rather than Fadd9/G, but C7/Bb rather than C/Bb
+            return min(
+                named, key=lambda chord: (degree_number(chord.bass_degree) > 7, -len(chord.notes))
+            )
     root = notes[0]
-    intervals = list(dict.fromkeys(note.degree_over(root) for note in notes[1:]))
-    quality = with_degrees("min" if "b3" in intervals else "maj", intervals)
+    quality = from_degrees(frozenset(note.degree_over(root) for note in notes[1:]))
     return Chord(root, quality, bass.degree_over(root))
+
+
+def _pitch_classes(root: PitchName, quality: str) -> set[int]:
+    return {(root.pitch_class + interval) % 12 for interval in semitones(quality)}

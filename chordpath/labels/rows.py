@@ -38,16 +38,20 @@ class LabelTable:
 def label_table(rows: list[Row], kind: str, is_label: Callable[[str], bool]) -> LabelTable:
     """`kind` is what labels are where no header says so: "chord" or "key"."""
     rows = [row for row in rows if row.cells[0] != "\\"]  # Audacity's frequency ranges
+    first = None
     for index, row in enumerate(rows):
         times, text = _leading_times(row)
         if not times and (table := _under_header(row, rows[index + 1 :], kind)):
             return table
         if times and (is_label(text) or (len(times) > 1 and text)):
-            damaged = (n for n in range(index) if _is_damaged(rows[n], row, is_label))
-            body = rows[next(damaged, index) :]
-            numbers, texts = zip(*_without_header(body), strict=True)
-            return LabelTable(body, _with_ends(list(numbers)), {kind: list(texts)})
-    raise ChordpathError("holds no labels: each line needs a time and a label")
+            first = next((n for n in range(index) if _is_damaged(rows[n], row, is_label)), index)
+            break
+        if times and text and first is None:  # where the labels start if none is sound
+            first = index
+    if first is None:
+        raise ChordpathError("holds no labels: each line needs a time and a label")
+    numbers, texts = zip(*_without_header(rows[first:]), strict=True)
+    return LabelTable(rows[first:], _with_ends(list(numbers)), {kind: list(texts)})
 
 
 def _is_damaged(row: Row, first: Row, is_label: Callable[[str], bool]) -> bool:
@@ -58,7 +62,7 @@ def _is_damaged(row: Row, first: Row, is_label: Callable[[str], bool]) -> bool:
         is_numbering = not text and times == list(range(len(words))) and len(words) > 2
         return not is_numbering and (len(times) > 1 or times[0] < start or times[0] == 0)
     like_a_time = any(re.search(r"\d|^.$|^#", word) for word in words[:-1])
-    leads_up = any(_time(word) == start for word in words[1:])
+    leads_up = len(words) > 2 and _time(words[1]) == start
     fits = is_label(words[-1]) and len(words) <= len(" ".join(first.cells).split())
     return start > 0 and (leads_up or (fits and like_a_time))
 
@@ -144,10 +148,9 @@ def _under_header(header: Row, rows: list[Row], kind: str) -> LabelTable | None:
     columns: dict[str, list[str]] = {name: [] for name in places}
     for row in rows:
         cells = dict(enumerate(row.cells))
-        if any(_time(cells.get(n, "")) is not None for n in places.values()) or len(cells) > len(
-            header.cells
-        ):  # a column of row numbers has no title
-            cells = dict(enumerate(row.cells[row.cells[0].isdigit() :]))
+        is_shifted = any(_time(cells.get(n, "")) is not None for n in places.values())
+        if row.cells[0].isdigit() and (is_shifted or len(cells) > len(header.cells)):
+            cells = dict(enumerate(row.cells[1:]))  # a column of row numbers has no title
         numbers.append([_time_in(row, cells.get(n, "")) for n in (start, second) if n is not None])
         if end is None and duration is not None:
             numbers[-1][1] += numbers[-1][0]

@@ -3,13 +3,16 @@
 import csv
 import io
 import math
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName, decoded, read_bytes
+from chordpath_core.io.limits import MAX_BYTES, check_size
 
 # Commas come last because beside any other separator they are decimal commas.
 _SEPARATORS = "\t;|,"
@@ -43,10 +46,14 @@ class Row:
         return next((n for title in titles for n, own in enumerate(words) if title in own), None)
 
 
-def read_rows(path: PathName) -> list[Row]:
+def read_rows(source: PathName | BinaryIO) -> list[Row]:
     """The rows of a file, as `parse_rows` gives them."""
-    with errors_for_file(path):
-        return parse_rows(read_bytes(path))
+    if isinstance(source, str | os.PathLike):
+        with errors_for_file(source):
+            return parse_rows(read_bytes(source))
+    data = source.read(MAX_BYTES + 1)
+    check_size(len(data))
+    return parse_rows(data)
 
 
 def parse_rows(data: bytes) -> list[Row]:

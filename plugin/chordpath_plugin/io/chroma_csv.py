@@ -1,8 +1,10 @@
 """Chroma in a table, as Sonic Annotator, Sonic Visualiser or a script saves it."""
 
+import os
 import re
+from contextlib import nullcontext
 from itertools import takewhile
-from typing import Literal
+from typing import BinaryIO, Literal
 
 import numpy as np
 
@@ -23,7 +25,9 @@ _NATURALS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 _MOST_SECONDS_A_ROW = 10  # rows further apart are counted in milliseconds or samples
 
 
-def read_chroma(path: PathName, chroma_from: ChromaStart | None = None) -> AudioFeatures:
+def read_chroma(
+    source: PathName | BinaryIO, chroma_from: ChromaStart | None = None
+) -> AudioFeatures:
     """Read rows of a time in seconds and 24 or 12 values.
 
     Note names in a header say which value is which. Without them, `chroma_from` does; 24 values
@@ -31,10 +35,10 @@ def read_chroma(path: PathName, chroma_from: ChromaStart | None = None) -> Audio
     """
     if chroma_from not in (None, "A", "C"):
         raise ChordpathError(f"chroma can start at A or C, not at {chroma_from!r}")
-    with errors_for_file(path):
-        rows = _named_columns(read_rows(path))
+    with errors_for_file(source) if isinstance(source, str | os.PathLike) else nullcontext():
+        rows = _named_columns(read_rows(source))
         first = next((index for index, row in enumerate(rows) if _is_data(row)), None)
-        if first is None:
+        if first is None or len(rows[first].cells) < 12 > len(rows[-1].cells):
             raise ChordpathError("is not chroma: no row has a time and then 12 or 24 numbers")
         table = _table(rows[first:])
         times, values = table[:, 0], table[:, 1:]
@@ -70,7 +74,8 @@ def _is_data(row: Row) -> bool:
     values = [value for value in map(number, _data_cells(row)) if value is not None]
     # A program that does not name its columns may number them.
     numbered = values in (list(range(len(values))), list(range(1, len(values) + 1)))
-    return len(values) >= 12 and not numbered
+    is_cut_short = len(values) > 2 and number(row.cells[0]) is not None  # and so no title
+    return (len(values) >= 12 or is_cut_short) and not numbered
 
 
 def _table(rows: list[Row]) -> Floats:

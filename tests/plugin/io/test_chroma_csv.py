@@ -98,6 +98,7 @@ def test_time_that_no_row_covers_is_silent():
         ([*lines(BOTH)[:5], "0.9,1,2"], "line 6: has 3 cells"),
         ([*lines(BOTH)[:5], "0.9" + ",nan" * 24], "line 6: 'nan' is not a number"),
         (["n/a" + ",0.5" * 24, *lines(BOTH)[1:]], "line 1: 'n/a' is not a number"),
+        (["0.0,1,0.2,3", *lines(BOTH)[1:]], "line 1: has 4 cells"),
         (lines(BOTH) * 2, "line 66: the time does not rise"),
         (lines(BOTH - 1), "negative"),
         (lines(BOTH * 1e30), "values from 0 to"),
