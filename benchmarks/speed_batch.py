@@ -32,12 +32,26 @@ def rows(data: Path, scratch: Path, files: int = FILES) -> Iterator[Row]:
     yield Row(f"{files:,} small MIDI files, two processes", two, "one process", one)
     resumed = _run(whole, out, jobs=2, resume=True)
     yield Row(f"{files:,} small MIDI files, run again", resumed, "the first run", two)
+    for format in ("zip", "gztar"):
+        archive = Path(shutil.make_archive(str(whole), format, whole))
+        packed = _run(whole, out, jobs=2, archive=archive)
+        yield Row(f"{files:,} small MIDI files in {archive.name}", packed, "their folder", two)
 
 
-def _run(collection: Path, out: Path, jobs: int, resume: bool = False) -> Cost:
+def _run(
+    collection: Path, out: Path, jobs: int, resume: bool = False, archive: Path | None = None
+) -> Cost:
     if not resume:
         shutil.rmtree(out, ignore_errors=True)
-    command = [CHORDPATH, "analyze", str(collection), "-o", str(out), "--jobs", str(jobs)]
+    command = [
+        CHORDPATH,
+        "analyze",
+        str(archive or collection),
+        "-o",
+        str(out),
+        "--jobs",
+        str(jobs),
+    ]
     cost = process(command, repeats=1, status=1)
     sound = {path.stem for path in collection.rglob("song-*.mid")}
     if {path.stem for path in out.rglob("*.lab")} != sound:

@@ -3,12 +3,12 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from chordpath.batch.work import Settings
 from chordpath.version import __version__
-from chordpath_core.errors import errors_for_file
 from chordpath_core.io.files import read_bytes
 
 _PACKAGES = ("chordpath_core", "chordpath_plugin", "chordpath_symbolic", "chordpath")
@@ -22,9 +22,7 @@ def of_run(settings: Settings) -> str:
         if value not in (None, "default"):
             contents = read_bytes(value) if value in settings.files else value
             digest.update(ascii((name, contents)).encode())
-    for path in _program_files():  # between releases, these change and the version does not
-        with errors_for_file(path):
-            digest.update(path.read_bytes())
+    digest.update(_of_program().encode())
     return digest.hexdigest()
 
 
@@ -44,12 +42,14 @@ def of_result(chunks: Iterable[bytes]) -> str:
     return digest.hexdigest()
 
 
-def _program_files() -> list[Path]:
+@cache
+def _of_program() -> str:
+    """Between releases, the code and the models change and the version does not."""
     specs = [find_spec(package) for package in _PACKAGES]
     folders = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
-    return [
-        path
+    return of_result(
+        path.read_bytes()
         for folder in folders
         for pattern in ("*.py", "*.npz")
         for path in sorted(folder.rglob(pattern))
-    ]
+    )

@@ -1,5 +1,6 @@
 """The command line. Each command is `command` in the module of its name, loaded when called."""
 
+import errno
 import gc
 import os
 import signal
@@ -22,6 +23,7 @@ COMMANDS = ("analyze", "annotate", "evaluate", "chart", "view", "train", "live",
 FAILED, WRONG_CALL = 1, 2
 _SIGNALLED = 128  # plus the signal's number, as shells report it
 _SIGPIPE = 13  # Windows has no such signal to name
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 _LONGEST_CALL = 300  # characters; a wildcard can stand for thousands of files
 
 # Elsewhere the matrices are small: starting threads costs more than they save, and in a batch
@@ -48,8 +50,10 @@ class _Commands(click.Group):
         try:
             super().invoke(ctx)
             sys.stdout.flush()
-        except BrokenPipeError:  # the reader has what it wanted
-            ctx.exit(_SIGNALLED + _SIGPIPE)
+        except OSError as error:
+            if error.errno not in _CLOSED_PIPE or error.filename:
+                raise
+            ctx.exit(_SIGNALLED + _SIGPIPE)  # the reader has what it wanted
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> NoReturn:
         sys.exit(self._status(args, *more, **{**settings, "standalone_mode": False}))
@@ -93,6 +97,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _unwind)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")  # a terminal that lacks a title's letters is no failure
+        if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+            reconfigure(encoding="utf-8", errors="replace")  # a pipe's code page would lose letters
     try:
         cli(prog_name="chordpath")
     except KeyboardInterrupt:  # a second Ctrl-C, while the first was being handled

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -64,9 +65,7 @@ def atomic_write(
         try:
             _write(draft, chunks)
             approve(draft)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)  # a private file stays private
-            draft.replace(target)
+            _replace(target, draft)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -76,6 +75,18 @@ def real_path(path: PathName) -> Path:
     path = Path(path)
     is_device = path.exists() and not path.is_file()  # /dev/stdout links to no real name
     return path if is_device else Path(os.path.realpath(path))
+
+
+def _replace(target: Path, draft: Path) -> None:
+    if sys.platform != "win32":
+        if target.exists():
+            draft.chmod(target.stat().st_mode)  # a private file stays private
+        draft.replace(target)
+        return
+    try:
+        draft.replace(target)
+    except PermissionError as error:  # all that Windows says is "access is denied"
+        raise PermissionError(error.errno, "is open in another program, or read-only") from error
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:

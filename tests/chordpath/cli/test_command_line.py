@@ -104,9 +104,9 @@ def test_a_wrong_call_is_one_line_and_status_2(song, arguments):
 
 
 def test_a_failed_input_is_one_line_and_status_1(song):
-    result = run("analyze", "gone\x1b.mid", song, "--jobs", "1")
+    result = run("analyze", "gone\x9b.mid", song, "--jobs", "1")
     assert result.exit_code == 1
-    assert result.stderr == "chordpath: gone\\x1b.mid: no such file or directory\n"
+    assert result.stderr == "chordpath: gone\\x9b.mid: no such file or directory\n"
     assert result.stdout.startswith("song.mid\n")
 
 
@@ -125,6 +125,12 @@ def test_midi_through_a_pipe(song):
     assert result.stdout.startswith(b"0.000000\t2.000000\tC:maj\n")
 
 
+def test_a_name_in_any_script_reaches_a_pipe(song):
+    song.rename("歌 für.mid")
+    result = subprocess.run([*CHORDPATH, "analyze", "歌 für.mid"], capture_output=True)
+    assert result.stdout.decode().startswith("歌 für.mid")
+
+
 def test_a_closed_pipe_is_silent(song):
     reading, writing = os.pipe()
     os.close(reading)
@@ -133,7 +139,7 @@ def test_a_closed_pipe_is_silent(song):
     assert (result.returncode, result.stderr) == (141, b"")
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
 def test_a_full_disk_is_one_line(song):
     with Path("/dev/full").open("w") as full:
         result = subprocess.run([*CHORDPATH, "analyze", song], stdout=full, stderr=subprocess.PIPE)

@@ -21,6 +21,15 @@ def test_a_failed_write_leaves_what_was_there(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks an open file")
+def test_a_file_that_is_open_elsewhere_stays_and_says_so(tmp_path):
+    path = tmp_path / "all.csv"
+    path.write_text("old")
+    with path.open(), pytest.raises(ChordpathError, match="is open in another program"):
+        atomic_write(path, "new")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="uses links and permission bits")
 def test_links_are_followed_and_a_private_file_stays_private(tmp_path):
     path, link = tmp_path / "song.lab", tmp_path / "link.lab"

@@ -13,7 +13,7 @@ from chordpath_plugin.vamp.descriptors import KEY, library_name
 from chordpath_plugin.vamp.install import LAUNCHER
 from vamp_runs import SONG
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses HOME and links")
+not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="uses HOME and links")
 
 
 def vamp(*arguments):
@@ -27,6 +27,7 @@ def complaint(*arguments):
     return output
 
 
+@not_on_windows
 def test_a_host_finds_the_plugin_in_the_home_folder(tmp_path, monkeypatch, program):
     monkeypatch.delenv("VAMP_PATH")
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -73,7 +74,7 @@ def test_check_names_an_environment_that_has_moved_and_install_mends_it(monkeypa
         before_the_move.setattr(sys, "executable", str(tmp_path / "old/bin/python"))
         vamp("install")
     message = complaint("check")
-    assert f"cannot start {tmp_path}/old/bin/python; if that environment has moved" in message
+    assert f"cannot start {tmp_path / 'old/bin/python'}; if that environment has moved" in message
     assert "run 'chordpath vamp install'" in message
     vamp("install")
     assert vamp("check")[0] == 0
@@ -91,6 +92,7 @@ def test_check_does_not_load_a_damaged_library(folder):
     assert "is damaged, or from another installation" in complaint("check")
 
 
+@not_on_windows
 def test_a_linked_library_works_whatever_the_hosts_python_settings(folder, tmp_path, program):
     (tmp_path / library_name()).symlink_to(folder / library_name())
     (tmp_path / "numpy.py").write_text("raise SystemExit")
