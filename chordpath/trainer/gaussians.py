@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from chordpath.trainer.counts import Counts, labelled_moments, weighted_moments
-from chordpath.trainer.examples import example
 from chordpath.trainer.pieces import Piece
 from chordpath_core import hmm
 from chordpath_core.arrays import Floats, unit_rows
@@ -14,8 +13,9 @@ from chordpath_core.errors import ChordpathError
 from chordpath_core.model.emissions import Gaussians
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Decoding, Model
+from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.spans import UNKNOWN
-from chordpath_core.theory.vocabulary import Vocabulary
+from chordpath_core.theory.vocabulary import Vocabulary, nearest
 
 Progress = Callable[[str], None]
 
@@ -33,13 +33,24 @@ def starting_model(chords: Vocabulary) -> Model:
     return replace(_model(Counts.prior(chords)), emissions=Gaussians.at_templates(chords))
 
 
+def _states(labels: Sequence[Chord | None], chords: Vocabulary) -> list[int]:
+    """The nearest of the chords to each label. A bare fifth or lone note could be several."""
+    named = [label for label in labels if label is not None]
+    states = dict(zip(named, nearest(named, chords).tolist(), strict=True))
+    return [
+        UNKNOWN if label is None or (label and len(label.notes) < 3) else states[label]
+        for label in labels
+    ]
+
+
 def from_labels(start: Model, pieces: Sequence[Piece], *, invariant: bool) -> Model:
     chords = start.chords
     moments, moves = np.zeros((len(chords), 13, 13)), np.zeros((len(chords), len(chords)))
     for piece in pieces:
         assert piece.chords
-        labelled = example(piece.frames(start), chords, piece.chords)
-        frames, states = labelled.frames, labelled.chords
+        frames = piece.frames(start)
+        middles = (frames.edges[:-1] + frames.edges[1:]) / 2
+        states = piece.chords.at(middles, _states(piece.chords.values, chords))
         sounding = np.where(frames.silent, UNKNOWN, states)
         moments += labelled_moments(unit_rows(frames.chroma), sounding, len(chords))
         known = (states[:-1] != UNKNOWN) & (states[1:] != UNKNOWN)
