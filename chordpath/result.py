@@ -211,20 +211,48 @@ class Analysis(Transcription):
         time: str = "seconds",
         transpose: int = 0,
         capo: int | Literal["auto"] = 0,
+        roman: bool = False,
         music: bool = True,
+        force: bool = False,
     ) -> None:
-        """Save a page that plays the music and follows it with the chords, as one .html file.
+        """Save a page that plays the music, follows it with the chords, and takes corrections.
 
-        `reference` is a label file to compare with, in the unit `time`. `transpose` and `capo`
-        change the names and not the sound. Without `music`, or if the music did not come from a
-        file, the page plays only the chords.
+        Parameters
+        ----------
+        path : path
+            An .html file. It needs no network and no other file.
+        reference : path, optional
+            Labels to mark hits and misses against.
+        time : {"seconds", "quarters"}
+            The unit of the reference.
+        transpose, capo, roman
+            How the page's chart starts, as for `chart`. They change the names and not the sound.
+        music : bool
+            Without it, or if the music did not come from a file, the page plays only the chords.
+        force : bool
+            Replace a file even if it is not a result of chordpath.
+
+        Examples
+        --------
+        >>> import chordpath, tempfile
+        >>> analysis = chordpath.analyze("examples/music/song.mid")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     analysis.view(f"{folder}/song.html", capo=3, roman=True)
         """
         from chordpath.views.page import page
 
         if Path(path).suffix.lower() not in views.PAGE_SUFFIXES:
             raise ChordpathError(f"{path}: a page must end in .html; plot() makes pictures")
-        text = page(self, reference, time, transpose, capo, with_music=music)
-        write_result(path, text, inputs=[self.source, reference])
+        text = page(
+            self,
+            reference=reference,
+            time=time,
+            transpose=transpose,
+            capo=capo,
+            roman=roman,
+            with_music=music,
+        )
+        write_result(path, text, inputs=[self.source, reference], force=force)
 
     def plot(
         self,
@@ -233,15 +261,39 @@ class Analysis(Transcription):
         end: float | None = None,
         reference: PathName | None = None,
         time: str = "seconds",
+        roman: bool = False,
     ) -> "Figure":
-        """A matplotlib figure of "chords", "notes", "chroma", "scores" and "transitions".
+        """Draw the chords and how they were found.
 
-        With no panels named, it has all that suit the input. `start` and `end` are seconds.
-        `reference` is a label file to compare with, in the unit `time`.
+        Parameters
+        ----------
+        *panels : {"chords", "notes", "chroma", "scores", "transitions"}
+            By default, all that suit the input.
+        start, end : float, optional
+            Seconds.
+        reference : path, optional
+            Labels to mark hits and misses against.
+        time : {"seconds", "quarters"}
+            The unit of the reference.
+        roman : bool
+            Add Roman numerals above the chords.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+
+        Examples
+        --------
+        >>> import chordpath
+        >>> figure = chordpath.analyze("examples/music/song.mid").plot("chords", "notes", end=10)
+        >>> [axes.get_title("left") for axes in figure.axes]
+        ['Chords', 'Notes']
         """
         from chordpath.views.picture import picture
 
-        return picture(self, panels, start=start, end=end, reference=reference, time=time)
+        return picture(
+            self, panels, start=start, end=end, reference=reference, time=time, roman=roman
+        )
 
     def __str__(self) -> str:
         from chordpath.labels.exports.terminal import table

@@ -7,10 +7,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from chordpath.cli import options, showing
+from chordpath.cli import showing
+from chordpath.cli.output import force, output_file
+from chordpath.overwrite import write_output
 from chordpath.views import PAGE_SUFFIXES, PANELS, PICTURE_SUFFIXES
 from chordpath_core.errors import errors_for_file
-from chordpath_core.io.files import atomic_write
 
 _FOR_PAGES, _FOR_PICTURES = ("transpose", "capo", "no_music"), ("panel", "start", "end")
 _TIME = re.compile(r"(\d{1,6}:){0,2}\d{1,9}(\.\d*)?|\.\d+")
@@ -43,18 +44,27 @@ def _seconds(ctx: click.Context, option: click.Parameter, value: str | None) -> 
 )
 @click.option("--start", metavar="TIME", default="0", callback=_seconds, help="Draw from here.")
 @click.option("--end", metavar="TIME", callback=_seconds, help="Draw up to here: 90, or 1:30.")
+@click.option("--roman", "--numerals", is_flag=True, help="Add Roman numerals to the chords.")
 @showing.shared_options
+@force
 @click.pass_context
 def command(
-    ctx: click.Context, /, source: str, output: str, reference: str | None, **choices: Any
+    ctx: click.Context,
+    /,
+    source: str,
+    output: str,
+    reference: str | None,
+    roman: bool,
+    force: bool,
+    **choices: Any,
 ) -> None:
     """Show the chords of INPUT as a page that plays, or as a picture.
 
     The page is one file that needs no network. It follows the music with a timeline and a chart,
-    and gives each chord's confidence and runners-up. A picture shows the chroma or the notes, the
-    decoder's scores and path, and the transitions.
+    gives each chord's confidence and runners-up, and saves your corrections as a label file. A
+    picture shows the chroma or the notes, the decoder's scores and path, and the transitions.
     """
-    output = options.output_file(output, source, PAGE_SUFFIXES[0])
+    output = output_file(output, source, PAGE_SUFFIXES[0])
     suffix = Path(output).suffix.lower()
     if suffix not in PAGE_SUFFIXES + PICTURE_SUFFIXES:
         raise click.UsageError(f"{output}: the output must end in .html, .png, .svg or .pdf.")
@@ -73,7 +83,16 @@ def command(
         if is_page:
             from chordpath.views.page import page
 
-            data = page(piece.shown, reference, time, transpose, capo, with_music=not no_music)
+            data = page(
+                piece.shown,
+                reference=reference,
+                time=time,
+                transpose=transpose,
+                capo=capo,
+                roman=roman,
+                with_music=not no_music,
+                options=_to_repeat(choices),
+            )
         else:
             from chordpath.views.picture import picture
 
@@ -85,6 +104,15 @@ def command(
                 end=end,
                 reference=reference,
                 time=time,
+                roman=roman,
                 transitions=piece.analyzer.transitions or (model.transitions if model else None),
             ).encoded(suffix[1:])
-    atomic_write(output, data, inputs=[*piece.inputs, *filter(None, [reference])])
+    write_output(output, data, inputs=[*piece.inputs, reference], force=force)
+
+
+def _to_repeat(choices: dict[str, Any]) -> dict[str, object]:
+    """The options that give the same analysis again. A saved file holds the labels and pins."""
+    replaced = ("labels", "pin", "time")
+    return {
+        name: value for name, value in choices.items() if value is not None and name not in replaced
+    }

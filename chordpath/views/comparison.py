@@ -1,19 +1,22 @@
-"""Where an analysis agrees with reference labels, by the measures of `chordpath evaluate`."""
+"""Where an analysis agrees with reference labels."""
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 from chordpath.labels.evaluation.measures import tally_chords
 from chordpath.labels.reading import read_labels
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.io.files import PathName
 from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.pitch import degree_number, degree_semitones
+from chordpath_core.theory.quality import degrees
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import identity
 
+UNSCORED = "not scored"
 # From best to worst, dark blue to red by way of light, which also reads without colour vision.
 VERDICT_COLOURS = {
+    UNSCORED: "#c9ccd1",
     "same chord": "#2166ac",
     "same triad": "#92c5de",
     "same root": "#f4b860",
@@ -24,32 +27,35 @@ _MEASURES = ("root", "majmin", "sevenths")
 
 @dataclass(frozen=True)
 class Comparison:
-    """Times are seconds within the music. What the reference leaves unscored is in neither list."""
-
-    reference: list[tuple[float, float, Chord]]
-    verdicts: list[tuple[float, float, str]]
-    summary: str
+    reference: Spans[Chord]  # over just the music's seconds; None where it is not scored
+    summary: str  # by the measures of `chordpath evaluate`
 
 
-def compare(analysis: Analysis, reference: PathName, time: str = "seconds") -> Comparison:
+def compare(analysis: Transcription, reference: PathName, time: str = "seconds") -> Comparison:
     truths = read_labels(reference, time, kind="chord").beside(analysis).chords
     assert truths
     figures = tally_chords(truths, analysis.chords).percentages()
     scored = [f"{name} {figures[name]:.1f}%" for name in _MEASURES if not math.isnan(figures[name])]
     shown = truths.between(0, analysis.duration).merged()
-    verdicts = Spans.of(
-        (start, end, None if truth is None or guess is None else _verdict(truth, guess))
-        for start, end, (truth, guess) in shown.paired(analysis.chords).known()
-    )
-    return Comparison(
-        shown.known(), verdicts.merged().known(), ", ".join(scored) or "nothing to score"
-    )
+    return Comparison(shown, ", ".join(scored) or "nothing to score")
 
 
-@lru_cache(maxsize=4096)
-def _verdict(truth: Chord, guess: Chord) -> str:
+def verdicts(reference: Spans[Chord], found: Spans[Chord]) -> Spans[str]:
+    return reference.paired(found).mapped(lambda pair: _verdict(*pair)).merged()
+
+
+def triad_of(quality: str) -> frozenset[int]:
+    """The semitones above the root, up to the fifth."""
+    return frozenset(degree_semitones(d) for d in degrees(quality) if degree_number(d) <= 5)
+
+
+def _verdict(truth: Chord | None, guess: Chord | None) -> str:
     """Inversions and spelling make no difference."""
-    if identity(truth)[:2] == identity(guess)[:2]:
+    if truth is None or guess is None:
+        return UNSCORED
+    (root, notes, _), (guessed_root, guessed_notes, _) = identity(truth), identity(guess)
+    if root != guessed_root:
+        return "miss"
+    if notes == guessed_notes:
         return "same chord"
-    right = tally_chords(Spans.of([(0, 1, truth)]), Spans.of([(0, 1, guess)])).right
-    return "same triad" if right["majmin"] else "same root" if right["root"] else "miss"
+    return "same triad" if triad_of(truth.quality) == triad_of(guess.quality) else "same root"

@@ -6,12 +6,12 @@ import numpy as np
 
 from chordpath.sources import holds_notes
 from chordpath_core.arrays import Floats
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.errors import errors_for_file
 from chordpath_symbolic.read import read_notes
 
 
-def kind_of(analysis: Analysis) -> Literal["notes", "recording"] | None:
+def kind_of(analysis: Transcription) -> Literal["notes", "recording"] | None:
     """None for a chroma table, and for music that came from memory or a pipe."""
     from chordpath_plugin.io.chroma_csv import SUFFIXES as TABLE_SUFFIXES
 
@@ -24,7 +24,7 @@ def kind_of(analysis: Analysis) -> Literal["notes", "recording"] | None:
     return None if source.suffix.lower() in TABLE_SUFFIXES else "recording"
 
 
-def timed_notes(analysis: Analysis) -> Floats:
+def timed_notes(analysis: Transcription) -> Floats:
     """Rows of start and end in seconds, MIDI pitch and loudness, in order of start."""
     table = read_notes(analysis.source)
     notes, to_seconds = table.notes, table.timeline.to_seconds

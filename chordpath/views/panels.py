@@ -14,10 +14,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.patches import Patch
 
-from chordpath.views.comparison import VERDICT_COLOURS, Comparison
+from chordpath.views.comparison import VERDICT_COLOURS, Comparison, verdicts
 from chordpath.views.display import colour, engraved
 from chordpath_core.arrays import Floats, Ints, run_starts
-from chordpath_core.decoding.analysis import Analysis, Trace
+from chordpath_core.decoding.analysis import Trace, Transcription
 from chordpath_core.model.transitions import TransitionMatrix
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
@@ -37,17 +37,23 @@ _RAREST_MOVE = 1e-4
 _PATH_COLOUR = "#d62728"
 
 
-def chords(axes: Axes, analysis: Analysis, comparison: Comparison | None, window: Window) -> None:
+def chords(
+    axes: Axes, analysis: Transcription, comparison: Comparison | None, window: Window, roman: bool
+) -> None:
     found = analysis.chords.merged()
     _strip(axes, found, 0, window)
+    top = -1 if roman else 0
+    if roman:
+        numerals = Spans(analysis.chords.edges, [segment.numeral for segment in analysis.segments])
+        _words(axes, _within(numerals.merged(), window), top, window)
     if comparison is None:
-        axes.set(title="Chords", ylim=(1, 0), yticks=[])
+        axes.set(title="Chords", ylim=(1, top), yticks=[])
         return
-    verdicts = _within(Spans.of(comparison.verdicts), window)
-    _blocks(axes, verdicts, [VERDICT_COLOURS[verdict] for *_, verdict in verdicts], 1.05, 0.3)
-    _strip(axes, Spans.of(comparison.reference), 1.4, window)
+    judged = _within(verdicts(comparison.reference, found), window)
+    _blocks(axes, judged, [VERDICT_COLOURS[verdict] for *_, verdict in judged], 1.05, 0.3)
+    _strip(axes, comparison.reference, 1.4, window)
     axes.set(title=f"Against the reference, over the whole piece: {comparison.summary}")
-    axes.set_ylim(2.4, 0)
+    axes.set_ylim(2.4, top)
     axes.set_yticks([0.5, 1.2, 1.9], ["found", "verdict", "reference"])
     keys = [Patch(color=fill, label=verdict) for verdict, fill in VERDICT_COLOURS.items()]
     place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
@@ -70,7 +76,7 @@ def piano_roll(axes: Axes, notes: Floats, window: Window) -> None:
     axes.set_title("Notes")
 
 
-def chroma(axes: Axes, analysis: Analysis, window: Window) -> None:
+def chroma(axes: Axes, analysis: Transcription, window: Window) -> None:
     assert analysis.trace
     columns = _columns(analysis.trace.chroma, analysis.trace.frame_edges, window)
     # Against the loudest of its column, but not so far that noise in a silence looks like music.
@@ -90,7 +96,7 @@ def states_to_show(trace: Trace, window: Window) -> list[int]:
     return sorted(best.tolist(), key=lambda state: _order(trace.chords[state]))
 
 
-def scores(axes: Axes, analysis: Analysis, states: Sequence[int], window: Window) -> None:
+def scores(axes: Axes, analysis: Transcription, states: Sequence[int], window: Window) -> None:
     assert analysis.trace
     trace = analysis.trace
     _image(axes, _columns(trace.posteriors[:, states], trace.step_edges, window), window, "Greys")
@@ -109,7 +115,7 @@ def scores(axes: Axes, analysis: Analysis, states: Sequence[int], window: Window
     axes.set_title(f"Probability of each chord, and the decoded path in red{rest}")
 
 
-def chords_to_count(analysis: Analysis, window: Window) -> list[Chord]:
+def chords_to_count(analysis: Transcription, window: Window) -> list[Chord]:
     """The chords that last longest, one spelling of each."""
     seconds: dict[Chord, float] = defaultdict(float)
     for start, end, chord in _heard(analysis, window):
@@ -117,7 +123,9 @@ def chords_to_count(analysis: Analysis, window: Window) -> list[Chord]:
     return sorted(sorted(seconds, key=seconds.__getitem__)[-MOST_COUNTED:], key=_order)
 
 
-def counted_changes(axes: Axes, analysis: Analysis, chords: list[Chord], window: Window) -> None:
+def counted_changes(
+    axes: Axes, analysis: Transcription, chords: list[Chord], window: Window
+) -> None:
     places = {chord: place for place, chord in enumerate(chords)}
     counts = np.zeros((len(chords), len(chords)), int)
     for (*_, before), (*_, after) in pairwise(_heard(analysis, window)):
@@ -132,7 +140,7 @@ def counted_changes(axes: Axes, analysis: Analysis, chords: list[Chord], window:
     _label_matrix(axes, _names(chords, analysis), "Transitions counted in this music")
 
 
-def model_transitions(axes: Axes, analysis: Analysis, matrix: TransitionMatrix) -> None:
+def model_transitions(axes: Axes, analysis: Transcription, matrix: TransitionMatrix) -> None:
     states: Ints = np.arange(len(matrix.chords))
     if len(states) > MOST_COUNTED:
         heard = chords_to_count(analysis, (0, analysis.duration))
@@ -152,7 +160,7 @@ def _label_matrix(axes: Axes, names: list[str], title: str) -> None:
     axes.set_title(f"{title}, from row to column")
 
 
-def _heard(analysis: Analysis, window: Window) -> list[tuple[float, float, Chord]]:
+def _heard(analysis: Transcription, window: Window) -> list[tuple[float, float, Chord]]:
     spans = analysis.chords.mapped(lambda chord: chord.transposed(0)).merged()
     return _within(spans, window)
 
@@ -162,7 +170,7 @@ def _order(chord: Chord) -> tuple[int, int, list[int]]:
     return root, bass, sorted(notes)
 
 
-def _names(chords: Iterable[Chord], analysis: Analysis) -> list[str]:
+def _names(chords: Iterable[Chord], analysis: Transcription) -> list[str]:
     """Each spelled as the analysis first spells its root."""
     roots = {
         s.chord.root.pitch_class: s.chord.root for s in analysis.segments[::-1] if s.chord.root
@@ -178,8 +186,12 @@ def _within(spans: Spans[Value], window: Window) -> list[tuple[float, float, Val
 def _strip(axes: Axes, chords: Spans[Chord], top: float, window: Window) -> None:
     spans = _within(chords, window)
     _blocks(axes, spans, [colour(chord) for *_, chord in spans], top, 1)
-    for start, end, chord in spans:
-        share, name = (end - start) / (window[1] - window[0]), engraved(chord.name)
+    _words(axes, [(start, end, chord.name) for start, end, chord in spans], top, window)
+
+
+def _words(axes: Axes, spans: list[tuple[float, float, str]], top: float, window: Window) -> None:
+    for start, end, text in spans:
+        share, name = (end - start) / (window[1] - window[0]), engraved(text)
         level = share > _LETTER_SHARE * (len(name) + 1)
         if level or (share > _UPRIGHT_SHARE and len(name) <= _LONGEST_UPRIGHT):
             look = {"size": 9 if level else 7, "rotation": 0 if level else 90}

@@ -12,7 +12,7 @@ from chordpath.views import PANELS, music, panels
 from chordpath.views.comparison import Comparison, compare
 from chordpath.views.display import engraved, title_of
 from chordpath.views.figure import Picture, styled
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.errors import ChordpathError
 from chordpath_core.io.files import PathName
 from chordpath_core.model.transitions import TransitionMatrix
@@ -30,20 +30,21 @@ class _Panel(NamedTuple):
 
 
 def picture(
-    analysis: Analysis,
+    analysis: Transcription,
     names: Sequence[str] = (),
     *,
     start: float = 0.0,
     end: float | None = None,
     reference: PathName | None = None,
     time: str = "seconds",
+    roman: bool = False,
     transitions: TransitionMatrix | None = None,
 ) -> Picture:
     """The named panels, or all that suit the input. `transitions` are the model's own."""
     window = _window(analysis, start, end)
     names = _chosen(analysis, names)
     comparison = None if reference is None else compare(analysis, reference, time)
-    timed = list(_timed_panels(analysis, names, window, comparison))
+    timed = list(_timed_panels(analysis, names, window, comparison, roman))
     matrices = list(_matrices(analysis, window, transitions)) if "transitions" in names else []
     side = max((panel.inches for panel in matrices), default=0)
     height = _TOP + sum(panel.inches + _TITLE_ROOM for panel in timed) + _AXIS_ROOM * bool(timed)
@@ -73,7 +74,7 @@ def picture(
     return figure
 
 
-def _window(analysis: Analysis, start: float, end: float | None) -> panels.Window:
+def _window(analysis: Transcription, start: float, end: float | None) -> panels.Window:
     end = math.inf if end is None else end
     if not 0 <= start < end:
         raise ChordpathError(f"cannot draw from {start:g} to {end:g} seconds")
@@ -82,7 +83,7 @@ def _window(analysis: Analysis, start: float, end: float | None) -> panels.Windo
     return start, min(end, analysis.duration)
 
 
-def _chosen(analysis: Analysis, names: Sequence[str]) -> Sequence[str]:
+def _chosen(analysis: Transcription, names: Sequence[str]) -> Sequence[str]:
     has_notes, has_trace = music.kind_of(analysis) == "notes", analysis.trace is not None
     lacking = {"notes": not has_notes, "chroma": not has_trace, "scores": not has_trace}
     for name in names:
@@ -95,11 +96,17 @@ def _chosen(analysis: Analysis, names: Sequence[str]) -> Sequence[str]:
 
 
 def _timed_panels(
-    analysis: Analysis, names: Sequence[str], window: panels.Window, comparison: Comparison | None
+    analysis: Transcription,
+    names: Sequence[str],
+    window: panels.Window,
+    comparison: Comparison | None,
+    roman: bool,
 ) -> Iterator[_Panel]:
-    if "chords" in names or comparison:
-        draw = partial(panels.chords, analysis=analysis, comparison=comparison, window=window)
-        yield _Panel(1.4 if comparison else 0.6, draw)
+    if "chords" in names or comparison or roman:
+        draw = partial(
+            panels.chords, analysis=analysis, comparison=comparison, window=window, roman=roman
+        )
+        yield _Panel((1.4 if comparison else 0.6) + 0.6 * roman, draw)
     if "notes" in names:
         notes = music.timed_notes(analysis)
         yield _Panel(2.4, partial(panels.piano_roll, notes=notes, window=window))
@@ -112,7 +119,7 @@ def _timed_panels(
 
 
 def _matrices(
-    analysis: Analysis, window: panels.Window, transitions: TransitionMatrix | None
+    analysis: Transcription, window: panels.Window, transitions: TransitionMatrix | None
 ) -> Iterator[_Panel]:
     chords = panels.chords_to_count(analysis, window)
     draw = partial(panels.counted_changes, analysis=analysis, chords=chords, window=window)

@@ -1,4 +1,4 @@
-// What is heard: a recording, or else a plain clock, and a small synthesizer that follows either.
+// A small synthesizer, the notes that it plays, and a clock for a page with no recording.
 
 const AHEAD_SECONDS = 0.25; // how far ahead of the clock notes are handed to the browser
 const MOST_VOICES = 64;
@@ -114,11 +114,4 @@ class Part {
       this.synthesizer.strike(pitch, loudness, (from - now) / rate, (end - from) / rate);
     }
   }
-}
-
-function decodeBase64(text) {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
-  return bytes;
 }
