@@ -27,9 +27,7 @@ KEY_SIGNATURE = np.dtype([("onset", "f8"), ("fifths", "i2")])
 Notes = NDArray[np.void]
 
 MEZZO_FORTE = 80  # the velocity of a note that has none
-# Below the piano's A0, at 27.5 Hz, a note has no pitch to the ear. Sample libraries put their
-# keyswitches there.
-LOWEST_PITCH = 21
+LOWEST_PITCH = 16  # 20 Hz. Below hearing, sample libraries have their keyswitches.
 _MAX_PARTS = 2**15 - 1  # what the field holds
 
 

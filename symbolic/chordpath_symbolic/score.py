@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,9 @@ import numpy as np
 from chordpath_core.errors import ChordpathError
 from chordpath_core.io.limits import check_bars, check_notes
 from chordpath_core.theory.timeline import Bars
+from chordpath_symbolic.midi.channels import UNPITCHED_PROGRAMS
 from chordpath_symbolic.midi.grid import bars_from_signatures, check_beats
+from chordpath_symbolic.midi.smf import DRUM_CHANNEL
 from chordpath_symbolic.notes import (
     KEY_SIGNATURE,
     MEZZO_FORTE,
@@ -31,8 +34,22 @@ _LOUDNESS = MEZZO_FORTE / 127
 _DECIMALS = 9  # sums of triplets agree to this many places
 _DOUBLING_SHARE = 0.9  # of a tablature's notes that another staff must show for it to be a copy
 
-# Onset and offset in quarters, sounding pitch and fifths, and whether a tie starts and stops here.
-WrittenNote = tuple[float, float, int, int, bool, bool]
+_STEPS = {  # semitones above C, and fifths
+    "C": (0, 0), "D": (2, 2), "E": (4, 4), "F": (5, -1), "G": (7, 1), "A": (9, 3), "B": (11, 5)
+}  # fmt: skip
+_UNPITCHED_SOUNDS = ("drum.", "effect.", "metal.", "rattle.")  # families of <instrument-sound>
+# Staves that show another way to play a passage, another part's notes, or the same notes again.
+SILENT_STAFF_TYPES = frozenset({"ossia", "editorial", "cue", "alternate"})
+
+# Onset and offset in quarters, sounding pitch and fifths, General MIDI program, and whether a
+# tie starts and stops here.
+WrittenNote = tuple[float, float, int, int, int, bool, bool]
+
+
+class Pedal(NamedTuple):
+    down: float  # quarters
+    up: float
+    sostenuto: bool = False
 
 
 class WrittenBar(NamedTuple):
@@ -47,11 +64,10 @@ class WrittenBar(NamedTuple):
 class Staff:
     name: str = ""
     joins_previous: bool = False  # a lower staff of the same instrument
-    program: int = 0
     tablature: bool = False
     has_symbols: bool = False
     notes: list[WrittenNote] = field(default_factory=list)
-    pedals: list[tuple[float, float]] = field(default_factory=list)  # quarters down and up
+    pedals: list[Pedal] = field(default_factory=list)
 
 
 def score_table(
@@ -86,6 +102,24 @@ def score_table(
     )
 
 
+@lru_cache(maxsize=1024)
+def spelled_pitch(step: str, alter: float, octave: float) -> tuple[int, int]:
+    """The MIDI note number and the fifths. A microtone goes to the nearest key."""
+    semitones, fifths = _STEPS[step.strip()]
+    sharps = math.floor(alter + 0.5)
+    return 12 * (int(octave) + 1) + semitones + sharps, fifths + 7 * sharps
+
+
+def is_unpitched(program: int, channel: int | None, channel_above: int | None, sound: str) -> bool:
+    """Whether a score's instrument is drums or an effect, by its MIDI settings and its sound.
+
+    Some programs give each part the next channel, and so put a tenth part on that of the drums.
+    """
+    if channel == DRUM_CHANNEL and channel_above != DRUM_CHANNEL - 1:
+        return not sound or sound.startswith(_UNPITCHED_SOUNDS)
+    return program in UNPITCHED_PROGRAMS
+
+
 def transposition_fifths(steps: int, semitones: int) -> int:
     """An interval of so many scale steps and semitones, in places on the line of fifths."""
     fifths = 7 * semitones - 12 * steps
@@ -110,24 +144,24 @@ def _instruments(staves: Sequence[Staff]) -> tuple[Instrument, ...]:
 def _staff_notes(staff: Staff, part: int) -> Notes:
     rows: list[list[float]] = []
     tied: defaultdict[int, list[list[float]]] = defaultdict(list)  # by pitch
-    for onset, offset, pitch, fifths, starts_tie, stops_tie in sorted(staff.notes):
+    for onset, offset, pitch, fifths, program, starts_tie, stops_tie in sorted(staff.notes):
         if offset - onset < TOLERANCE_QUARTERS or not 0 <= pitch < 128:
             continue
         row = _take_tied(tied[pitch], onset) if stops_tie else None
         if row:
             row[1] = offset
         else:
-            rows.append(row := [onset, offset, pitch, fifths])
+            rows.append(row := [onset, offset, pitch, fifths, program])
         if starts_tie:
             tied[pitch].append(row)
-    columns = np.array(rows).reshape(-1, 4).T
+    columns = np.array(rows).reshape(-1, 5).T
     if not np.isfinite(columns).all():
         raise ChordpathError("a note has an impossible length")
     notes = np.empty(len(rows), NOTE)
     notes["onset"], notes["offset"] = np.round(columns[:2], _DECIMALS)
-    notes["pitch"], notes["fifths"] = columns[2:]
+    notes["pitch"], notes["fifths"], notes["program"] = columns[2:]
     notes["release"] = notes["offset"]
-    notes["loudness"], notes["part"], notes["program"] = _LOUDNESS, part, staff.program
+    notes["loudness"], notes["part"] = _LOUDNESS, part
     if staff.pedals and rows:
         _hold(notes, staff.pedals)
     return notes
@@ -141,11 +175,17 @@ def _take_tied(waiting: list[list[float]], onset: float) -> list[float] | None:
     return None
 
 
-def _hold(notes: Notes, pedals: list[tuple[float, float]]) -> None:
+def _hold(notes: Notes, pedals: list[Pedal]) -> None:
     """A note that ends under the pedal sounds until it lifts, or until the key is struck again."""
-    downs, ups = np.round(sorted(pedals), _DECIMALS).T
-    latest = np.searchsorted(downs, notes["offset"]) - 1
-    releases = np.where(latest >= 0, ups[latest], 0)
+    releases = notes["offset"]
+    for sostenuto in (True, False):
+        if spans := sorted(pedal[:2] for pedal in pedals if pedal.sostenuto == sostenuto):
+            downs, ups = np.round(spans, _DECIMALS).T
+            latest = np.searchsorted(downs, releases) - 1
+            caught = latest >= 0
+            if sostenuto:  # which holds only the keys that were down when it was pressed
+                caught &= notes["onset"] <= downs[latest]
+            releases = np.maximum(releases, caught * np.maximum.accumulate(ups)[latest])
     order = np.lexsort((notes["onset"], notes["pitch"]))
     again = notes["pitch"][order[1:]] == notes["pitch"][order[:-1]]
     before, after = order[:-1][again], order[1:][again]

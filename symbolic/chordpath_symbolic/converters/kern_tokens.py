@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 from converter21.humdrum import Convert
 
 from chordpath_symbolic.converters.kern_spines import Token, note_length
-from chordpath_symbolic.musicxml.part import NOTE_TYPES
+from chordpath_symbolic.musicxml.values import NOTE_TYPES
 
 _ARTICULATIONS = {"'": "staccato", "`": "staccatissimo", "^": "accent", "~": "tenuto"}
 _ORNAMENTS = {"t": "trill-mark", "m": "inverted-mordent", "w": "mordent", "s": "turn"}

@@ -11,6 +11,8 @@ from chordpath_symbolic.barlines import Filling, differ, shared_lengths
 Stream = stream.Stream[Any]
 Moved = Mapping[int, float]  # by a measure's `id`, its offset in place of music21's
 
+_UNHEARD = (note.Rest, bar.Barline)
+
 
 def pieces(music: Stream) -> Iterator[tuple[Stream, float, float]]:
     """Each piece, with the quarters at which it starts and ends when they are played in turn."""
@@ -24,11 +26,12 @@ def pieces(music: Stream) -> Iterator[tuple[Stream, float, float]]:
 
 def walk(container: Stream, start: float, moved: Moved) -> Iterator[tuple[float, Any]]:
     """Everything inside, and when. Unlike `flatten`, this leaves no trace on the elements."""
+    offset_of = container.elementOffset
     for element in container.elements:
-        if not isinstance(element, note.Rest | bar.Barline):
-            at = start + moved.get(id(element), float(container.elementOffset(element)))
+        if not isinstance(element, _UNHEARD):
+            at = start + moved.get(id(element), float(offset_of(element)))
             yield at, element
-            if isinstance(element, stream.Stream):
+            if element.isStream:
                 yield from walk(element, at, moved)
 
 

@@ -1,21 +1,49 @@
 """Reading a music21 Stream into the note table."""
 
-import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from operator import itemgetter
 from typing import Any
 
-from music21 import chord, clef, harmony, instrument, key, meter, note, stream, tempo
+from music21 import (
+    chord,
+    clef,
+    expressions,
+    harmony,
+    instrument,
+    key,
+    layout,
+    meter,
+    note,
+    stream,
+    tempo,
+)
 from music21.stream import Measure
 
-from chordpath_core.theory.pitch import PitchName
-from chordpath_symbolic.midi.channels import UNPITCHED_PROGRAMS
 from chordpath_symbolic.midi.grid import Signature, bars_from_signatures
 from chordpath_symbolic.music21.stream_times import Moved, Stream, moved_measures, pieces, walk
 from chordpath_symbolic.notes import NoteTable
-from chordpath_symbolic.score import Staff, WrittenBar, score_table, transposition_fifths
+from chordpath_symbolic.score import (
+    SILENT_STAFF_TYPES,
+    Pedal,
+    Staff,
+    WrittenBar,
+    is_unpitched,
+    score_table,
+    spelled_pitch,
+    transposition_fifths,
+)
 from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
 
 _KEEP_THE_TIMES = ("flatten", "notes", "notesAndRests", "__deepcopy__")  # music21's derivations
+# Of things at one time, an instrument governs the key signature, and all come before bars and
+# notes. Symbols and numerals are chords to music21, so they must be told apart first.
+_KINDS = (
+    *(instrument.Instrument, key.KeySignature, meter.TimeSignature, clef.Clef),
+    *(tempo.MetronomeMark, layout.StaffLayout, expressions.PedalMark),
+    *(harmony.ChordSymbol, harmony.Harmony, Measure, note.NotRest),
+)
 
 
 @dataclass
@@ -30,6 +58,9 @@ class StreamStaff:
     tempos: list[tuple[float, float]] = field(default_factory=list)
     keys: list[tuple[float, int]] = field(default_factory=list)
     transpositions: list[tuple[float, int]] = field(default_factory=list)  # in fifths
+    pedal_marks: list[expressions.PedalMark] = field(default_factory=list)
+    channel: int | None = None  # of MIDI
+    channel_above: int | None = None
 
 
 def read_stream(music: Stream) -> NoteTable:
@@ -59,42 +90,64 @@ def read_stream(music: Stream) -> NoteTable:
 def read_staves(piece: Stream, start: float) -> list[StreamStaff]:
     """The staves of one piece, from the top down. There is always at least one."""
     written, moved = piece.atSoundingPitch is False, moved_measures(piece)
-    staves = [
-        _read_staff(part, start + float(piece.elementOffset(part)), written, moved)
-        for part in piece.getElementsByClass(stream.Part)
-    ] or [_read_staff(piece, start, written, moved)]
+    staves: list[StreamStaff] = []
+    for part in piece.getElementsByClass(stream.Part):
+        read = StreamStaff(part, start + float(piece.elementOffset(part)))
+        read.staff.joins_previous = bool(staves) and _is_one_instrument(
+            piece, staves[-1].stream, part
+        )
+        if staves:
+            above = staves[-1]
+            read.channel_above = above.channel_above if read.staff.joins_previous else above.channel
+        staves.append(_read_staff(read, written, moved))
+    staves = staves or [_read_staff(StreamStaff(piece, start), written, moved)]
     _add_pedals(piece, staves, moved)
     return staves
 
 
-def _read_staff(part: Stream, start: float, written: bool, moved: Moved) -> StreamStaff:
+def _is_one_instrument(piece: Stream, upper: Stream, lower: Stream) -> bool:
+    """music21 splits a part of several staves into PartStaffs, and puts a group around them."""
+    if not (isinstance(upper, stream.PartStaff) and isinstance(lower, stream.PartStaff)):
+        return False
+    groups = [group for group in piece.elements if isinstance(group, layout.StaffGroup)]
+    around = [set(ids) for group in groups if id(lower) in (ids := group.getSpannedElementIds())]
+    return not around or id(upper) in min(around, key=len)
+
+
+def _read_staff(read: StreamStaff, written: bool, moved: Moved) -> StreamStaff:
+    part, staff = read.stream, read.staff
     written = part.atSoundingPitch is False or (written and part.atSoundingPitch is not True)
-    name = part.partName if isinstance(part, stream.Part) else ""
-    read = StreamStaff(part, start, Staff(" ".join((name or "").split())))
-    semitones = fifths = 0
-    drum_clef = drum_sound = False
+    staff.name = " ".join((part.partName or "").split()) if isinstance(part, stream.Part) else ""
+    program = semitones = fifths = 0
+    drum_clef = drum_sound = ossia = False
     signature = (4, 4)
     measures: list[tuple[Measure, float, tuple[int, int]]] = []
-    for at, element in sorted(walk(part, start, moved), key=_order):
-        if isinstance(element, note.NotRest):
-            read.staff.has_symbols |= isinstance(element, harmony.ChordSymbol)
-            if not (drum_clef or drum_sound or isinstance(element, harmony.Harmony)):
-                _add_notes(read.staff, element, at, semitones, fifths)
-        elif isinstance(element, Measure):
+    for at, kind, element in _in_order(walk(part, read.start, moved)):
+        if kind is note.NotRest:
+            if not (drum_clef or drum_sound or ossia):
+                _add_notes(staff, element, at, (semitones, fifths), program)
+        elif kind is Measure:
             measures.append((element, at, signature))
-        elif isinstance(element, meter.TimeSignature):
+        elif kind is harmony.ChordSymbol:
+            staff.has_symbols = True
+        elif kind is meter.TimeSignature:
             signature = (element.numerator, element.denominator)
             read.signatures.append((at, *signature))
-        elif isinstance(element, key.KeySignature) and element.sharps is not None:
+        elif kind is key.KeySignature and element.sharps is not None:
             read.keys.append((at, element.sharps + fifths))
-        elif isinstance(element, tempo.MetronomeMark) and (rate := _rate(element)):
+        elif kind is tempo.MetronomeMark and (rate := _rate(element)):
             read.tempos.append((at, rate))
-        elif isinstance(element, clef.Clef):
+        elif kind is clef.Clef:
             drum_clef = isinstance(element, clef.PercussionClef)
-            read.staff.tablature |= isinstance(element, clef.TabClef)
-        elif isinstance(element, instrument.Instrument):
-            read.staff.program = read.staff.program or element.midiProgram or 0
-            drum_sound = element.midiProgram in UNPITCHED_PROGRAMS
+            staff.tablature |= isinstance(element, clef.TabClef)
+        elif kind is layout.StaffLayout and element.staffType.value != "regular":
+            ossia = element.staffType.value in SILENT_STAFF_TYPES
+        elif kind is expressions.PedalMark:
+            read.pedal_marks.append(element)
+        elif kind is instrument.Instrument:
+            program = program if element.midiProgram is None else element.midiProgram
+            read.channel, sound = element.midiChannel, element.instrumentSound or ""
+            drum_sound = is_unpitched(program, read.channel, read.channel_above, sound)
             semitones, fifths = _transposition(element) if written else (0, 0)
             read.transpositions.append((at, fifths))
     stops = [at for _, at, _ in measures[1:]] + [
@@ -107,25 +160,40 @@ def _read_staff(part: Stream, start: float, written: bool, moved: Moved) -> Stre
     return read
 
 
-def _order(item: tuple[float, Any]) -> tuple[float, int]:
-    """By time; an instrument governs the key signature, and both come before bars and notes."""
-    at, element = item
-    if isinstance(element, instrument.Instrument):
-        return round(at, 6), 0
-    return round(at, 6), 2 if isinstance(element, note.NotRest | Measure) else 1
+def _in_order(elements: Iterable[tuple[float, Any]]) -> list[tuple[float, type, Any]]:
+    """Those of a kind that matters, by time and then in the order of _KINDS."""
+    ranked = [
+        (round(at, 6), rank, at, element)
+        for at, element in elements
+        if (rank := _rank(type(element))) is not None
+    ]
+    ranked.sort(key=itemgetter(0, 1))
+    return [(at, _KINDS[rank], element) for _, rank, at, element in ranked]
 
 
-def _add_notes(staff: Staff, element: note.NotRest, at: float, semitones: int, fifths: int) -> None:
+@cache
+def _rank(of: type) -> int | None:
+    """Asked once for each class, since `isinstance` on every element is much of the work."""
+    return next((rank for rank, kind in enumerate(_KINDS) if issubclass(of, kind)), None)
+
+
+def _add_notes(
+    staff: Staff, element: note.NotRest, at: float, transposition: tuple[int, int], program: int
+) -> None:
     stop = at + float(element.duration.quarterLength)
-    for member in element.notes if isinstance(element, chord.ChordBase) else [element]:
+    for member in element.notes if isinstance(element, chord.ChordBase) else (element,):
         if not isinstance(member, note.Note) or member.notehead == "slash":
             continue
+        if member.hasVolumeInformation() and member.volume.velocity == 0:
+            continue
         pitch, tie = member.pitch, member.tie.type if member.tie else None
-        alter = math.floor(pitch.alter + 0.5)
-        number = round(pitch.ps - pitch.alter) + alter + semitones
-        spelling = PitchName.of(pitch.step, alter).fifths + fifths
+        alter = pitch.accidental.alter if pitch.accidental else 0
+        if not pitch.isTwelveTone():
+            alter = pitch.alter
+        number, fifths = spelled_pitch(pitch.step, alter, pitch.implicitOctave)
+        sounding = number + transposition[0], fifths + transposition[1]
         ties = (tie in ("start", "continue"), tie in ("stop", "continue"))
-        staff.notes.append((at, stop, number, spelling, *ties))
+        staff.notes.append((at, stop, *sounding, program, *ties))
 
 
 def _transposition(player: instrument.Instrument) -> tuple[int, int]:
@@ -143,28 +211,23 @@ def _rate(mark: tempo.MetronomeMark) -> float | None:
 
 def _add_pedals(piece: Stream, staves: list[StreamStaff], moved: Moved) -> None:
     """A pedal mark holds every staff of its instrument, from its first note to its last."""
-    marks = list(piece.recurse().getElementsByClass("PedalMark"))
+    marks = [mark for staff in staves for mark in staff.pedal_marks]
+    marks += [mark for mark in piece.elements if isinstance(mark, expressions.PedalMark)]
     if not marks:
         return
-    keyboards = [group.getSpannedElementIds() for group in piece.getElementsByClass("StaffGroup")]
-    for staff in staves:
-        times = {id(element): at for at, element in walk(staff.stream, staff.start, moved)}
-        mates = [
-            other
-            for other in staves
-            if other is staff
-            or (
-                isinstance(other.stream, stream.PartStaff)
-                and any({id(other.stream), id(staff.stream)} <= set(ids) for ids in keyboards)
-            )
-        ]
-        for mark in marks:
-            spanned = [element for element in mark.getSpannedElements() if id(element) in times]
-            if spanned:
-                down = min(times[id(element)] for element in spanned)
-                up = max(times[id(element)] + float(element.quarterLength) for element in spanned)
-                for mate in mates:
-                    mate.staff.pedals.append((down, up))
+    places: dict[int, tuple[float, list[Pedal]]] = {}  # by an element's id
+    for index, staff in enumerate(staves):
+        if staff.staff.joins_previous:
+            staff.staff.pedals = staves[index - 1].staff.pedals
+        for at, element in walk(staff.stream, staff.start, moved):
+            places[id(element)] = at, staff.staff.pedals
+    for mark in marks:
+        spanned = [(*places[id(e)], e) for e in mark.getSpannedElements() if id(e) in places]
+        kind = mark.pedalType
+        if spanned and kind not in (expressions.PedalType.Soft, expressions.PedalType.Silent):
+            down = min(at for at, _, _ in spanned)
+            up = max(at + float(element.quarterLength) for at, _, element in spanned)
+            spanned[0][1].append(Pedal(down, up, kind == expressions.PedalType.Sostenuto))
 
 
 def piece_bars(staves: list[StreamStaff], start: float, end: float) -> list[WrittenBar]:

@@ -1,29 +1,30 @@
 """Reading one part of a MusicXML score, bar by bar, at the offsets that music21 gives it."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from chordpath_core.errors import ChordpathError
 from chordpath_symbolic.barlines import Filling
+from chordpath_symbolic.musicxml import values
 from chordpath_symbolic.musicxml.container import Element
+from chordpath_symbolic.musicxml.pedals import PedalMark, pedal_actions
+from chordpath_symbolic.musicxml.players import Players
+from chordpath_symbolic.musicxml.values import number
 from chordpath_symbolic.score import (
+    SILENT_STAFF_TYPES,
     TOLERANCE_QUARTERS,
     Staff,
     WrittenBar,
     bar_number,
-    transposition_fifths,
 )
 
-_STEPS = {  # semitones above C, and fifths
-    "C": (0, 0), "D": (2, 2), "E": (4, 4), "F": (5, -1), "G": (7, 1), "A": (9, 3), "B": (11, 5)
-}  # fmt: skip
-NOTE_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
-_UNIT_QUARTERS: dict[str, float] = {name: 16 / 2**index for index, name in enumerate(NOTE_TYPES)}
-_LARGEST_NUMBER = 1e12
-_LARGEST_SIGNATURE = 4096
+_Value = TypeVar("_Value")
+
+_READ_IN_A_NOTE = frozenset(
+    ("pitch", "duration", "staff", "chord", "tie", "grace", "instrument", "cue", "notehead")
+)
+_EVERY_STAFF = 0  # the key of what an element sets without naming a staff
 
 
 class Spot(NamedTuple):
@@ -58,58 +59,59 @@ class Part:
     """A part, and while it is being read the attributes in force."""
 
     finale: bool = False  # Finale writes hidden rests as <forward>
+    players: Players = field(default_factory=Players)
     staves: defaultdict[int, Staff] = field(default_factory=lambda: defaultdict(Staff))
     measures: list[Measure] = field(default_factory=list)
     tempos: list[tuple[float, float]] = field(default_factory=list)
     keys: list[tuple[float, int]] = field(default_factory=list)
-    pedals: list[tuple[float, float]] = field(default_factory=list)
+    pedal_marks: list[PedalMark] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     staff_count: int = 1
     percussion_staves: set[int] = field(default_factory=set)
+    silent_staves: set[int] = field(default_factory=set)  # such as an ossia
+    # By staff: the semitones and fifths added to a note; the voices spared by slash notation.
+    transpositions: dict[int, tuple[int, int]] = field(default_factory=dict)
+    slashes: dict[int, set[str | None] | None] = field(default_factory=dict)
     divisions: float = 1.0
     signature: tuple[int, int] = (4, 4)
-    semitones: int = 0
-    fifths: int = 0
-    pedal_down: float | None = None
     start: float = 0.0  # of the bar being read
 
-    def read_measure(self, measure: Element, number: str) -> float:
+    def read_measure(self, measure: Element, label: str) -> float:
         """Add a bar, and give its length."""
         spots: list[Spot] = []
         now = onset = reach = 0.0
         for element in measure:
             tag = element.tag
             if tag == "note":
-                length, staff, in_chord = self._note(element, now, onset)
-                if not in_chord:
-                    spots.append(Spot(element, now, length, staff, self.divisions, self.fifths))
-                    onset, now = now, now + length
-                    reach = max(reach, now)
+                if spot := self._note(element, now, onset):
+                    spots.append(spot)
+                    onset, now = now, now + spot.length
+                    if now > reach:
+                        reach = now
             elif tag == "backup":
                 now = max(now - self._quarters(element.findtext("duration")), 0.0)
             elif tag == "forward":
-                length = self._quarters(element.findtext("duration"))
-                staff = int(_number(element.findtext("staff"), 1))
-                spots.append(Spot(element, now, length, staff, self.divisions, self.fifths))
+                length, staff = self._quarters(element.findtext("duration")), _staff_of(element)
+                spots.append(Spot(element, now, length, staff, self.divisions, self.fifths(staff)))
                 now += length
-                reach = max(reach, now)
+                # It fills a bar as a rest does, but also steps to a mark that hangs past the end.
+                reach = max(reach, now if self.finale else min(now, self._full_bar))
             elif tag == "attributes":
-                self._attributes(element)
-                key = element.find("key")
-                if key is not None and key.get("number", "1") == "1" and key.findtext("fifths"):
-                    written = int(_number(key.findtext("fifths")))
-                    self.keys.append((self.start + now, written + self.fifths))
+                self._attributes(element, now)
             elif tag == "harmony":
-                at = self._time_of(element, now)
-                self.marks.append(Mark(element, self.start, at, self.fifths))
+                self._mark(element, now)
             elif tag in ("direction", "sound"):
                 self._direction(element, now)
-        length = self._bar_length(measure, spots, reach)
+        length = self._bar_length(spots, reach)
         previous = self.measures[-1].bar.number if self.measures else 0
-        bar = WrittenBar(self.start, length, bar_number(number, previous), *self.signature)
+        bar = WrittenBar(self.start, length, bar_number(label, previous), *self.signature)
         self.measures.append(Measure(measure, bar, spots))
         self.start += length
         return length
+
+    def fifths(self, staff: int = 1) -> int:
+        """What the transposition now adds to a written note's spelling."""
+        return self._transposition(staff)[1]
 
     def filling(self) -> Filling:
         """Of the latest bar."""
@@ -123,19 +125,28 @@ class Part:
         measure.bar = measure.bar._replace(length=length)
         self.start = measure.bar.start + length
 
-    def _note(self, note: Element, now: float, chord_onset: float) -> tuple[float, int, bool]:
-        """Add the note if it sounds; give its length, its staff and whether it joins a chord."""
-        pitch = None
+    @property
+    def _full_bar(self) -> float:
+        return 4 * self.signature[0] / self.signature[1]
+
+    def _transposition(self, staff: int) -> tuple[int, int]:
+        return self.transpositions.get(staff) or self.transpositions.get(_EVERY_STAFF, (0, 0))
+
+    def _note(self, note: Element, now: float, chord_onset: float) -> Spot | None:
+        """Add the note if it sounds, and give its spot unless it joins a chord."""
+        pitch, program = None, self.players.default
         length, staff = 0.0, 1
         in_chord = starts_tie = stops_tie = silent = grace = False
         for child in note:  # one pass is much faster than a search for each child
             tag = child.tag
+            if tag not in _READ_IN_A_NOTE:
+                continue
             if tag == "pitch":
                 pitch = child
             elif tag == "duration":
                 length = self._quarters(child.text)
             elif tag == "staff":
-                staff = int(_number(child.text, 1))
+                staff = int(number(child.text, 1))
             elif tag == "chord":
                 in_chord = True
             elif tag == "tie":
@@ -143,69 +154,102 @@ class Part:
                 stops_tie |= child.get("type") != "start"
             elif tag == "grace":
                 grace = True
-            elif tag == "cue" or (tag == "notehead" and child.text == "slash"):
-                silent = True
+            elif tag == "instrument":
+                program = self.players.program(note)
+            else:
+                silent |= tag == "cue" or (child.text or "").strip() == "slash"
+        semitones, fifths = self._transposition(staff)
         if grace:
-            return 0.0, staff, in_chord
-        if pitch is not None and not silent and staff not in self.percussion_staves:
+            length = 0.0
+        elif not (pitch is None or program is None or silent or self._is_silenced(note, staff)):
             onset = self.start + (chord_onset if in_chord else now)
-            number, fifths = _pitch(pitch)
-            sounding = (number + self.semitones, fifths + self.fifths)
+            key, spelling = values.pitch_of(pitch)
             self.staves[staff].notes.append(
-                (onset, onset + length, *sounding, starts_tie, stops_tie)
+                (
+                    onset,
+                    onset + length,
+                    key + semitones,
+                    spelling + fifths,
+                    program,
+                    starts_tie,
+                    stops_tie,
+                )
             )
-        return length, staff, in_chord
+        return None if in_chord else Spot(note, now, length, staff, self.divisions, fifths)
+
+    def _is_silenced(self, note: Element, staff: int) -> bool:
+        if staff in self.percussion_staves or staff in self.silent_staves:
+            return True
+        if self.slashes:
+            spared = self.slashes.get(staff, self.slashes.get(_EVERY_STAFF))
+            if spared is not None and note.findtext("voice", "1") not in spared:
+                return True
+        return (dynamics := note.get("dynamics")) is not None and number(dynamics, 1) == 0
 
     def _quarters(self, duration: str | None) -> float:
-        return max(_number(duration), 0.0) / self.divisions
+        divisions = number(duration)
+        return divisions / self.divisions if divisions > 0 else 0.0
 
-    def _attributes(self, attributes: Element) -> None:
+    def _attributes(self, attributes: Element, now: float) -> None:
         for child in attributes:
-            if child.tag == "divisions":
-                self.divisions = _number(child.text, self.divisions)
-                if self.divisions < 1 / _LARGEST_NUMBER:
+            tag, staff = child.tag, int(number(child.get("number"), _EVERY_STAFF))
+            if tag == "divisions":
+                self.divisions = number(child.text, self.divisions)
+                if self.divisions < 1 / values.LARGEST_NUMBER:
                     raise ChordpathError(f"line {child.sourceline}: <divisions> must be positive")
-            elif child.tag == "time":
-                self.signature = _signature(child) or self.signature
-            elif child.tag == "staves":
-                self.staff_count = max(self.staff_count, int(_number(child.text, 1)))
-            elif child.tag == "clef":
-                staff, sign = int(_number(child.get("number"), 1)), child.findtext("sign")
-                self.staves[staff].tablature |= sign == "TAB"
-                self.percussion_staves.discard(staff)
-                if sign == "percussion":
-                    self.percussion_staves.add(staff)
-            elif child.tag == "transpose":
-                semitones = round(_number(child.findtext("chromatic")))
-                steps = round(_number(child.findtext("diatonic"), semitones * 7 / 12))
-                self.fifths = transposition_fifths(steps, semitones)
-                self.semitones = semitones + 12 * int(_number(child.findtext("octave-change")))
+            elif tag == "time":
+                self.signature = values.signature_of(child) or self.signature
+            elif tag == "staves":
+                self.staff_count = max(self.staff_count, int(number(child.text, 1)))
+            elif tag == "clef":
+                sign = child.findtext("sign")
+                self.staves[staff or 1].tablature |= sign == "TAB"
+                _include(self.percussion_staves, staff or 1, sign == "percussion")
+            elif tag == "staff-details" and (kind := child.findtext("staff-type")):
+                _include(self.silent_staves, staff or 1, kind in SILENT_STAFF_TYPES)
+            elif tag == "transpose":
+                _set(self.transpositions, staff, values.transposition_of(child))
+            elif tag == "measure-style" and (slash := child.find("slash")) is not None:
+                spared = {voice.text for voice in slash.iterfind("except-voice")}
+                _set(self.slashes, staff, spared if slash.get("type") == "start" else None)
+        key = attributes.find("key")
+        if key is not None and key.get("number", "1") == "1" and key.findtext("fifths"):
+            self.keys.append(
+                (self.start + now, int(number(key.findtext("fifths"))) + self.fifths())
+            )
+
+    def _mark(self, element: Element, now: float) -> None:
+        at = self._time_of(now, element.find("offset"))
+        self.marks.append(Mark(element, self.start, at, self.fifths(_staff_of(element))))
 
     def _direction(self, direction: Element, now: float) -> None:
         marks = list(direction.iter("sound", "metronome", "pedal", "other-direction"))
         if not marks:
             return
-        at = self._time_of(direction, now)
+        printed = direction.find("offset")
+        heard = printed if printed is not None and printed.get("sound") == "yes" else None
+        for line, action in pedal_actions(direction):
+            at = self._time_of(now, printed)
+            self.pedal_marks.append(
+                PedalMark(line, at, action, max(at, self.start + self._full_bar))
+            )
         for mark in marks:  # <sound> comes last, and so overrides the printed tempo
-            if mark.tag == "pedal":
-                self._pedal(mark.get("type"), at)
-            elif mark.tag == "other-direction":
-                self.marks.append(Mark(direction, self.start, at, self.fifths))
-            elif tempo := _tempo(mark):
-                self.tempos.append((at, tempo))
+            if mark.tag == "other-direction":
+                self._mark(direction, now)
+            elif mark.tag != "pedal":
+                if tempo := values.tempo_of(mark):
+                    offset = next(mark.iterchildren("offset"), heard)
+                    self.tempos.append((self._time_of(now, offset), tempo))
+                for setting in mark.iterchildren("midi-instrument"):
+                    self.players.change(setting)
 
-    def _time_of(self, element: Element, now: float) -> float:
-        return self.start + max(now + _number(element.findtext("offset")) / self.divisions, 0)
+    def _time_of(self, now: float, offset: Element | None) -> float:
+        later = 0.0 if offset is None else number(offset.text) / self.divisions
+        return self.start + max(now + later, 0)
 
-    def _pedal(self, action: str | None, at: float) -> None:
-        if action in ("start", "stop", "change"):
-            if self.pedal_down is not None:
-                self.pedals.append((self.pedal_down, at))
-            self.pedal_down = None if action == "stop" else at
-
-    def _bar_length(self, measure: Element, spots: list[Spot], reach: float) -> float:
+    def _bar_length(self, spots: list[Spot], reach: float) -> float:
         """As long as its contents, with music21's allowances for what programs write."""
-        full = 4 * self.signature[0] / self.signature[1]
+        full = self._full_bar
         if abs(reach - full) < TOLERANCE_QUARTERS or not reach:
             return full
         notes = [spot.element for spot in spots if spot.element.tag == "note"]
@@ -227,52 +271,15 @@ def _whole(value: float) -> bool:
     return abs(value - round(value)) < 10 * TOLERANCE_QUARTERS
 
 
-def _number(text: str | None, default: float = 0.0) -> float:
-    try:
-        value = float(text or default)
-    except ValueError:
-        value = default if text and text.isspace() else math.nan
-    if not -_LARGEST_NUMBER < value < _LARGEST_NUMBER:
-        raise ChordpathError(f"{(text or '')[:20]!r} stands where a number should")
-    return value
+def _staff_of(element: Element) -> int:
+    return int(number(element.findtext("staff"), 1))
 
 
-def _pitch(pitch: Element) -> tuple[int, int]:
-    step, alter, octave = "", 0, 4
-    for child in pitch:
-        tag = child.tag
-        if tag == "step":
-            step = (child.text or "").strip()
-        elif tag == "octave":
-            octave = int(_number(child.text, 4))
-        elif tag == "alter":
-            alter = math.floor(_number(child.text) + 0.5)  # a microtone goes to the nearest key
-    if step not in _STEPS:
-        raise ChordpathError(f"line {pitch.sourceline}: {step[:20]!r} is not a note name")
-    semitones, fifths = _STEPS[step]
-    return 12 * (octave + 1) + semitones + alter, fifths + 7 * alter
+def _include(staves: set[int], staff: int, included: bool) -> None:
+    (staves.add if included else staves.discard)(staff)
 
 
-def _signature(time: Element) -> tuple[int, int] | None:
-    """One fraction for the whole bar: 3+2/8 is 5/8, and 3/8 + 2/4 is 7/8."""
-    try:
-        units = [int(unit.text or "") for unit in time.iterfind("beat-type")][:16]
-        counts = [sum(map(int, (beats.text or "").split("+"))) for beats in time.iterfind("beats")]
-        denominator = math.lcm(*units)
-        numerator = int(denominator * sum(map(Fraction, counts, units)))
-    except (ValueError, ZeroDivisionError):
-        return None
-    sound = 0 < numerator <= _LARGEST_SIGNATURE and denominator <= _LARGEST_SIGNATURE
-    return (numerator, denominator) if sound else None
-
-
-def _tempo(mark: Element) -> float | None:
-    """Quarters a minute, from a <sound> or a <metronome>."""
-    try:
-        if mark.tag == "sound":
-            return float(mark.get("tempo", ""))
-        unit = _UNIT_QUARTERS[mark.findtext("beat-unit", "")]
-        dotted: float = 2 - 0.5 ** len(mark.findall("beat-unit-dot"))
-        return float(mark.findtext("per-minute", "")) * unit * dotted
-    except (ValueError, KeyError):  # words such as "c. 60", or one note value set equal to another
-        return None
+def _set(by_staff: dict[int, _Value], staff: int, value: _Value) -> None:
+    if staff == _EVERY_STAFF:
+        by_staff.clear()
+    by_staff[staff] = value

@@ -1,17 +1,15 @@
 """Reading MusicXML into the note table."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from chordpath_core.io.limits import check_bars
 from chordpath_symbolic.barlines import differ, shared_lengths
-from chordpath_symbolic.midi.channels import UNPITCHED_PROGRAMS
 from chordpath_symbolic.musicxml.container import Element, parse_score, score_bytes
 from chordpath_symbolic.musicxml.part import Part
+from chordpath_symbolic.musicxml.pedals import pedal_spans
+from chordpath_symbolic.musicxml.players import Players
 from chordpath_symbolic.notes import NoteTable, check_parts
-from chordpath_symbolic.score import Staff, score_table
-
-_PROGRAMS = {str(program + 1): program for program in range(128)}  # MusicXML counts from 1
+from chordpath_symbolic.score import score_table
 
 
 def read_musicxml(data: bytes) -> NoteTable:
@@ -28,7 +26,10 @@ def read_parts(root: Element) -> list[Part]:
     counts = {len(measures) for _, measures in written}
     check_parts(len(written))
     check_bars(max(counts, default=0))
-    parts = [Part(finale) for _ in written]
+    parts: list[Part] = []
+    for identifier, _ in written:
+        channel_above = parts[-1].players.last_channel if parts else None
+        parts.append(Part(finale, Players(listed.get(identifier), channel_above)))
     if len(counts) == 1:
         _read_together(parts, [measures for _, measures in written])
     else:  # there is no telling which bars belong together
@@ -59,7 +60,7 @@ def parts_table(root: Element, parts: list[Part]) -> NoteTable:
         bars=[measure.bar for measure in longest.measures],
         tempos=[tempo for part in reversed(parts) for tempo in part.tempos],
         # Horns and trumpets are often written with no key signature, so prefer a part in C.
-        keys=min(keyed, key=lambda part: part.fifths != 0, default=Part()).keys,
+        keys=min(keyed, key=lambda part: part.fifths() != 0, default=Part()).keys,
         title=title_of(root),
     )
 
@@ -82,19 +83,9 @@ def _measures_by_part(root: Element) -> Iterator[tuple[str | None, list[tuple[El
 
 def _describe_staves(part: Part, entry: Element | None) -> None:
     """Give each staff what belongs to the whole instrument."""
-    name, program = "", 0
-    if entry is not None:
-        name = " ".join(entry.findtext("part-name", "").split())
-        program = _PROGRAMS.get(entry.findtext("midi-instrument/midi-program", "").strip(), 0)
+    name = "" if entry is None else " ".join(entry.findtext("part-name", "").split())
+    pedals = pedal_spans(part.pedal_marks)
     part.staves[1].has_symbols = any(mark.element.find("root") is not None for mark in part.marks)
     for number in {*part.staves, *range(1, part.staff_count + 1)}:
-        staff = part.staves.get(number, Staff())
-        notes = [] if program in UNPITCHED_PROGRAMS else staff.notes
-        part.staves[number] = replace(
-            staff,
-            name=name,
-            joins_previous=number > 1,
-            program=program,
-            notes=notes,
-            pedals=part.pedals,
-        )
+        staff = part.staves[number]
+        staff.name, staff.joins_previous, staff.pedals = name, number > 1, pedals

@@ -17,7 +17,7 @@ from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.musicxml.container import Element
-from chordpath_symbolic.musicxml.part import NOTE_TYPES
+from chordpath_symbolic.musicxml.values import NOTE_TYPES
 from chordpath_symbolic.notes import Notes, NoteTable
 from chordpath_symbolic.writeback.changes import Change
 
