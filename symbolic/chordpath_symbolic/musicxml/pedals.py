@@ -30,7 +30,8 @@ def pedal_actions(direction: Element) -> list[tuple[str, str]]:
 
 def pedal_spans(marks: Iterable[PedalMark]) -> list[Pedal]:
     """A mark in the second voice is written after those of the first, so time decides."""
-    rounded = sorted(mark._replace(quarters=round(mark.quarters, 9)) for mark in marks)
+    rounded = [mark._replace(quarters=round(mark.quarters, 9)) for mark in marks]
+    rounded.sort(key=lambda mark: (mark.line, mark.quarters))
     return [span for _, line in groupby(rounded, lambda m: m.line) for span in _spans(line)]
 
 
@@ -45,7 +46,8 @@ def _spans(marks: Iterable[PedalMark]) -> Iterator[Pedal]:
             yield held if faded and actions <= _PRESSES else held._replace(up=at)
             sostenuto |= held.sostenuto and "change" in actions
             held = None
-        presses = actions & {"change", "resume", *_PRESSES} and (was_down or "stop" not in actions)
+        only_tapped = not was_down and together[-1].action == "stop"
+        presses = bool(actions & {"change", "resume", *_PRESSES}) and not only_tapped
         if presses and not held:
             held = Pedal(at, bar_end, sostenuto)
         faded = "discontinue" in actions and not presses
