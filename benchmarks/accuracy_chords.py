@@ -1,86 +1,126 @@
-"""Chords, keys and confidence with default settings on every test set, beside the peers."""
+"""Chords, keys and confidence on every test set, with and without the HMM, beside the peers.
+
+`python -m benchmarks.accuracy_chords DATA [SET...]` measures only some sets.
+"""
 
 import os
 import subprocess
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+import click
 import numpy as np
 
 import chordpath
-from benchmarks.rendered import rendered
+from benchmarks.accuracy_live import heard, played
+from benchmarks.chord_sets import SETS, ChordSet, copy_labels, peers, pieces
 from benchmarks.speed_audio import chordino_environment
+from chordpath.labels.evaluation.measures import tally_chords
 from chordpath.labels.reading import read_chords, read_keys
 from chordpath_core.arrays import Floats
-from chordpath_core.theory.vocabulary import identity, load_vocabulary, nearest
-from chordpath_plugin.features.spectrum import FRAME_SECONDS
-from training.data.corpus import BILLBOARD_START_SECONDS, from_bytes
+from chordpath_core.model.model import SHIPPED_FOLDER, Model, load_model
+from chordpath_core.theory.spans import Spans
+from chordpath_core.theory.vocabulary import identity
 
-_SETS = (
-    *("pop909-cl", "when-in-rome", "rwc-pop", "rwc-pop-offgrid", "asap"),
-    *("billboard", "recordings", "songs"),
+_MEASURES = (
+    "root",
+    "majmin",
+    "sevenths",
+    "sevenths_inv",
+    "tetrads",
+    "exact",
+    "seg",
+    "key",
+    "tonic",
 )
-_MEASURES = ("majmin", "sevenths", "sevenths_inv", "seg", "key")
-_TRIADS_ONLY = ("songs",)  # model-labelled, with nothing but triads
+_OURS = "**chordpath**"
 _BANDS = (0.0, 0.4, 0.6, 0.75, 0.85, 0.95, 1.0)  # of confidence
 _SAMPLE_QUARTERS = 1 / 12  # holds sixteenths and triplets
 
+Verdicts = list[tuple[float, float]]  # a segment's confidence, and the share of it that is right
 
-def report(data: Path, scratch: Path) -> Iterator[str]:
+
+def report(
+    data: Path,
+    scratch: Path,
+    names: Sequence[str] = tuple(SETS),
+    *,
+    compared: bool = True,
+    every: int = 1,
+    split: str = "test",
+    models: Path = SHIPPED_FOLDER,
+) -> Iterator[str]:
+    """`compared` adds the peers and the models without their HMM. `every` takes each nth piece."""
     yield f"| set | system | {' | '.join(_MEASURES)} |"
     yield "|---|---|" + "--:|" * len(_MEASURES)
-    verdicts: dict[str, list[tuple[float, float]]] = {}
-    for name in _SETS:
-        truth, ours = data / name / "test", scratch / name
-        for path in inputs(truth):
-            analysis = chordpath.analyze(_as_input(path, scratch))
-            unit = "quarters" if name == "when-in-rome" else "seconds"
-            for suffix in (".lab", ".keys.lab"):
-                analysis.write(ours / f"{path.stem}{suffix}", time=unit)
-            if name not in _TRIADS_ONLY:
-                verdicts.setdefault(name, []).extend(_verdicts(analysis, path, unit))
-        yield _row(name, "**chordpath**", truth, ours)
-        for peer in sorted((data / name / "peers").iterdir()):
-            yield _row(name, peer.name, truth, peer)
-
-    truth = data / "rwc-pop" / "test"
-    for path in inputs(truth):
-        sound, lab = rendered(path, scratch), f"{path.stem}.lab"
-        chordpath.analyze(sound).write(scratch / "rendered" / lab)
-        _chordino(sound, scratch / "chordino" / lab)
-        sound.unlink()
-    yield _row("rwc-pop, rendered", "**chordpath**", truth, scratch / "rendered")
-    yield _row("rwc-pop, rendered", "chordino", truth, scratch / "chordino")
+    verdicts: dict[str, Verdicts] = {}
+    readings = []
+    for name in names:
+        chosen = SETS[name]
+        paths = pieces(chosen, data, split, scratch)[::every]
+        with tempfile.TemporaryDirectory() as folder:
+            model = load_model(models / f"{chosen.model}.npz")
+            systems, verdicts[name] = _estimates(
+                chosen, paths, model, compared, scratch, Path(folder)
+            )
+            if compared and split == "test":
+                systems |= {peer.name: peer for peer in peers(chosen, data)}
+            if compared and name == "rwc-pop-rendered":
+                systems["chordino"] = Path(folder, "chordino")
+                for path in paths:
+                    _chordino(
+                        chosen.convert(path, scratch), systems["chordino"] / f"{path.stem}.lab"
+                    )
+            truth = copy_labels(paths, Path(folder, "truth"))
+            yield from (_row(name, chosen, system, truth, own) for system, own in systems.items())
+            if basic := [path for path in paths if path.name.startswith("basic-")]:
+                truth = copy_labels(basic, Path(folder, "basic"))
+                yield _row(f"{name}, basic half", chosen, _OURS, truth, systems[_OURS])
+            if chosen.time == "quarters":
+                readings += [
+                    f"| {name} | {system} | {_wholly_right(paths, own):.1f} |"
+                    for system, own in systems.items()
+                    if any(own.glob("*.keys.lab"))
+                ]
+    if readings:
+        yield "\n| set | system | key, degree, quality and inversion all right |\n|---|---|--:|"
+        yield from readings
     yield ""
-    yield "| when-in-rome | key, degree, quality and inversion all right |\n|---|--:|"
-    truth, peer = data / "when-in-rome" / "test", data / "when-in-rome" / "peers" / "augmentednet"
-    yield f"| **chordpath** | {_wholly_right(truth, scratch / 'when-in-rome'):.1f} |"
-    yield f"| {peer.name} | {_wholly_right(truth, peer):.1f} |"
-    yield ""
-    yield from _calibration(verdicts)
+    yield from _calibration({name: own for name, own in verdicts.items() if own})
 
 
-def inputs(folder: Path) -> list[Path]:
-    labels = (".lab", ".rntxt", ".txt", ".md")
-    pieces = (path for path in sorted(folder.iterdir()) if path.suffix not in labels)
-    return [path for path in pieces if path.with_suffix(".lab").exists()]
+def _estimates(
+    chosen: ChordSet, paths: list[Path], model: Model, compared: bool, scratch: Path, folder: Path
+) -> tuple[dict[str, Path], Verdicts]:
+    """Each system's folder of label files, and the verdicts on the whole model's segments."""
+    models = {_OURS: model}
+    if compared and not chosen.live:
+        models["without learned transitions"] = model.without_harmony()
+        models["without the HMM"] = model.without_hmm()
+    folders = {system: folder / str(number) for number, system in enumerate(models)}
+    verdicts: Verdicts = []
+    for path in paths:
+        source = chosen.convert(path, scratch)
+        for system, own in models.items():
+            lab = folders[system] / f"{path.stem}.lab"
+            if chosen.live:
+                changes = (heard if chosen.model == "audio" else played)(source, model=own)
+                _write_changes([(change.time, change.chord) for change in changes], lab)
+                continue
+            analysis = chordpath.analyze(source, model=own)
+            analysis.write(lab, time=chosen.time)
+            analysis.write(lab.with_suffix(".keys.lab"), time=chosen.time)
+            if system == _OURS and not chosen.measures:
+                verdicts += _verdicts(analysis, path, chosen.time)
+    return folders, verdicts
 
 
-def _as_input(path: Path, scratch: Path) -> Path:
-    """Billboard's arrays as the chroma table that a user would have."""
-    if path.suffix != ".npz":
-        return path
-    chroma = from_bytes(np.load(path)["chroma"])
-    times = BILLBOARD_START_SECONDS + FRAME_SECONDS * np.arange(len(chroma))
-    np.savetxt(scratch / "chroma.csv", np.column_stack([times, chroma]), "%.5f", ",")
-    return scratch / "chroma.csv"
-
-
-def _row(name: str, system: str, truth: Path, estimates: Path) -> str:
-    figures = chordpath.evaluate(truth, estimates)
-    shown = _MEASURES[:1] if name in _TRIADS_ONLY else _MEASURES
-    cells = (f"{figures[m]:.1f}" if m in shown and m in figures else "" for m in _MEASURES)
+def _row(name: str, chosen: ChordSet, system: str, truth: Path, estimates: Path) -> str:
+    figures = chordpath.evaluate(truth, estimates, time=chosen.time)
+    shown = figures.keys() & (chosen.measures or _MEASURES)
+    cells = (f"{figures[measure]:.1f}" if measure in shown else "" for measure in _MEASURES)
     return f"| {name} | {system} | {' | '.join(cells)} |"
 
 
@@ -88,23 +128,26 @@ def _chordino(sound: Path, lab: Path) -> None:
     command = ["vamp-simple-host", "nnls-chroma:chordino:simplechord", str(sound)]
     environment = os.environ | chordino_environment()
     text = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-    changes = [line.replace(":", " ", 1).split() for line in text.stdout.splitlines()]
-    rows = (
-        f"{start}\t{end}\t{chordpath.Chord.parse(name)}\n"
-        for (start, name), (end, _) in pairwise(changes)
-    )
+    changes = (line.replace(":", " ", 1).split() for line in text.stdout.splitlines())
+    _write_changes([(float(time), chordpath.Chord.parse(name)) for time, name in changes], lab)
+
+
+def _write_changes(changes: list[tuple[float, chordpath.Chord]], lab: Path) -> None:
+    rows = (f"{start}\t{end}\t{chord}\n" for (start, chord), (end, _) in pairwise(changes))
     lab.parent.mkdir(exist_ok=True)
-    lab.write_text("".join(rows))
+    lab.write_text("".join(rows), encoding="utf-8")
 
 
-def _wholly_right(truth: Path, estimates: Path) -> float:
+def _wholly_right(paths: list[Path], estimates: Path) -> float:
     """The percentage of labelled time with the right key, root, notes and bass, in any spelling."""
     right = scored = 0
-    for path in inputs(truth):
+    for path in paths:
         times = np.arange(
             _SAMPLE_QUARTERS / 2, read_chords(path.with_suffix(".lab")).end, _SAMPLE_QUARTERS
         )
-        true, guessed = (_readings(folder / path.name, times) for folder in (truth, estimates))
+        true, guessed = (
+            _readings(folder / path.name, times) for folder in (path.parent, estimates)
+        )
         scored += sum(reading is not None for reading in true)
         right += sum(a is not None and a == b for a, b in zip(true, guessed, strict=True))
     return 100 * right / scored
@@ -117,26 +160,20 @@ def _readings(path: Path, times: Floats) -> list[object]:
 
 
 def _verdicts(analysis: chordpath.Analysis, path: Path, unit: str) -> Iterator[tuple[float, float]]:
-    """Each segment's confidence, and the share of it whose quality and bass are right too."""
-    known = read_chords(path.with_suffix(".lab")).known()
-    starts, ends = np.array([row[:2] for row in known]).T
-    full = load_vocabulary("full")
-    truths = nearest([chord for *_, chord in known if chord is not None], full)
-    states = {identity(chord): state for state, chord in enumerate(full)}
+    """For each segment that is mostly scored; right means `exact`."""
+    truth = read_chords(path.with_suffix(".lab"))
     for s in analysis.segments:
         start, end = (s.start, s.end) if unit == "seconds" else (s.start_quarters, s.end_quarters)
         assert start is not None and end is not None
-        overlaps = (np.minimum(ends, end) - np.maximum(starts, start)).clip(0)
-        if overlaps.sum() > (end - start) / 2:
-            yield (
-                s.confidence,
-                overlaps[truths == states.get(identity(s.chord), -1)].sum() / overlaps.sum(),
-            )
+        if end > start:
+            tally = tally_chords(truth.between(start, end), Spans.of([(start, end, s.chord)]))
+            if tally.scored["exact"] > (end - start) / 2:
+                yield s.confidence, tally.right["exact"] / tally.scored["exact"]
 
 
-def _calibration(verdicts: dict[str, list[tuple[float, float]]]) -> Iterator[str]:
+def _calibration(verdicts: dict[str, Verdicts]) -> Iterator[str]:
     titles = (f"{_BANDS[band]:g} to {_BANDS[band + 1]:g}" for band in range(len(_BANDS) - 1))
-    yield f"| % right (segments) at a confidence of | {' | '.join(titles)} |"
+    yield f"| % exactly right (segments) at a confidence of | {' | '.join(titles)} |"
     yield "|---|" + "--:|" * (len(_BANDS) - 1)
     for name, pairs in verdicts.items():
         confidences, shares = np.array(pairs).T
@@ -144,3 +181,37 @@ def _calibration(verdicts: dict[str, list[tuple[float, float]]]) -> Iterator[str
         groups = (shares[bands == band] for band in range(len(_BANDS) - 1))
         cells = (f"{100 * own.mean():.0f} ({len(own):,})" if len(own) else "" for own in groups)
         yield f"| {name} | {' | '.join(cells)} |"
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("names", nargs=-1, type=click.Choice(list(SETS)), metavar="[SET]...")
+@click.option("--scratch", type=Path, default="build/benchmarks", help="Keeps rendered audio.")
+@click.option("--alone", is_flag=True, help="Only the whole model: no peers, no comparisons.")
+@click.option("--every", default=1, help="Take only each nth piece.")
+@click.option("--split", type=click.Choice(["test", "tune"]), default="test")
+@click.option("--models", type=Path, default=SHIPPED_FOLDER, help="A folder of other weights.")
+def main(
+    data: Path,
+    names: tuple[str, ...],
+    scratch: Path,
+    alone: bool,
+    every: int,
+    split: str,
+    models: Path,
+) -> None:
+    scratch.mkdir(parents=True, exist_ok=True)
+    for line in report(
+        data,
+        scratch,
+        names or tuple(SETS),
+        compared=not alone,
+        every=every,
+        split=split,
+        models=models,
+    ):
+        click.echo(line)
+
+
+if __name__ == "__main__":
+    main()

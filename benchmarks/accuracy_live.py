@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import mido
 import numpy as np
@@ -46,7 +47,7 @@ def report(data: Path, scratch: Path) -> Iterator[str]:
 
 
 def _table(
-    sets: dict[str, list[Path]], live: Callable[[Path, float], list[Change]], lags: Sequence[float]
+    sets: dict[str, list[Path]], live: Callable[..., list[Change]], lags: Sequence[float]
 ) -> Iterator[str]:
     yield f"| majmin | {' | '.join(f'lag {lag:g} s' for lag in lags)} | offline |"
     yield "|---|" + "--:|" * (len(lags) + 1)
@@ -68,21 +69,19 @@ def _offline_labels(path: Path) -> Spans[Chord]:
     return chordpath.analyze(path).chords
 
 
-def _live_labels(
-    live: Callable[[Path, float], list[Change]], lag: float, path: Path
-) -> Spans[Chord]:
-    return Spans.of((a.time, b.time, a.chord) for a, b in pairwise(live(path, lag)))
+def _live_labels(live: Callable[..., list[Change]], lag: float, path: Path) -> Spans[Chord]:
+    return Spans.of((a.time, b.time, a.chord) for a, b in pairwise(live(path, lag=lag)))
 
 
-def heard(path: Path, lag: float) -> list[Change]:
+def heard(path: Path, **options: Any) -> list[Change]:
     blocks, rates = zip(*read_blocks(path), strict=True)
     samples = np.concatenate(blocks, axis=1)
-    live = LiveAudio(rates[0], len(samples), lag=lag)
+    live = LiveAudio(rates[0], len(samples), **options)
     return live.feed(samples.T) + live.finish()
 
 
-def played(path: Path, lag: float) -> list[Change]:
-    live, seconds, changes = LiveMidi(lag=lag), 0.0, []
+def played(path: Path, **options: Any) -> list[Change]:
+    live, seconds, changes = LiveMidi(**options), 0.0, []
     for message in mido.MidiFile(path, clip=True):
         seconds += message.time
         changes += live.feed(message, seconds)

@@ -7,6 +7,7 @@ from pathlib import Path
 import mido
 import numpy as np
 
+from chordpath_core.io.files import atomic_write
 from training.synthesis.sound import HELD_OUT_SOUNDFONT, render_midi
 
 _RATE = 22050
@@ -14,12 +15,16 @@ _TICKS_A_SECOND = 2000  # at MIDI's default tempo, two quarters a second
 
 
 def rendered(midi: Path, scratch: Path) -> Path:
-    path = scratch / f"{midi.stem}.wav"
+    """A WAV file, kept in `scratch` under the name of its set."""
+    path = scratch / "rendered" / midi.parents[1].name / f"{midi.stem}.wav"
     if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
         samples = render_midi(_at_one_tempo(midi), HELD_OUT_SOUNDFONT, _RATE)
-        with wave.open(str(path), "wb") as file:
+        sound = io.BytesIO()
+        with wave.open(sound, "wb") as file:
             file.setparams((1, 2, _RATE, 0, "NONE", ""))
             file.writeframes((samples * (32000 / np.abs(samples).max())).astype("<i2").tobytes())
+        atomic_write(path, sound.getvalue())
     return path
 
 

@@ -10,19 +10,22 @@ import click
 
 
 def command(kind: str, lines: Callable[[Any, Path, Path], Iterable[object]]) -> click.Command:
-    """`lines` takes the module `<kind>_<topic>`, the data folder and an empty scratch folder."""
+    """`lines` takes the module `<kind>_<topic>`, the data folder and a scratch folder."""
     modules = sorted(Path(__file__).parent.glob(f"{kind}_*.py"))
     known = [path.stem.removeprefix(f"{kind}_") for path in modules]
 
     @click.command(help=f"Measure {kind} on the DATA folder, for every topic or those named.")
     @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
     @click.argument("topics", nargs=-1, type=click.Choice(known))
-    def run(data: Path, topics: tuple[str, ...]) -> None:
+    @click.option("--scratch", "kept", type=Path, help="Keep rendered audio here between runs.")
+    def run(data: Path, topics: tuple[str, ...], kept: Path | None) -> None:
         for topic in topics or known:
             click.echo(f"\n## {topic}\n")
             module = import_module(f"benchmarks.{kind}_{topic}")
-            with tempfile.TemporaryDirectory() as scratch:
-                for line in lines(module, data.resolve(), Path(scratch)):
+            with tempfile.TemporaryDirectory() as temporary:
+                scratch = kept or Path(temporary)
+                scratch.mkdir(parents=True, exist_ok=True)
+                for line in lines(module, data.resolve(), scratch):
                     click.echo(line)
 
     return run
