@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from chordpath_core.arrays import Floats, running_mean
+from chordpath_core.rhythm.tempo import ONSET_RATE
 from chordpath_plugin.features.spectrum import RATE, Framer, magnitudes
 
 _WINDOW = 512
-_HOP = 256
-ONSET_RATE = RATE / _HOP  # 43 frames a second
+_HOP = round(RATE / ONSET_RATE)
 
 _BANDS = 48
 _REGISTER_EDGES_HZ = (160, 2000)  # kick drum and bass; snare drum and harmony; cymbals and attacks

@@ -3,6 +3,7 @@
 import numpy as np
 
 from chordpath_core.arrays import Floats
+from chordpath_core.rhythm.tempo import ONSET_RATE
 from chordpath_plugin.features import onsets
 from chordpath_plugin.features.audio_features import AudioFeatures
 from chordpath_plugin.rhythm.bar_pointer import Beats
@@ -25,7 +26,7 @@ def on_beats(beats: Beats, envelope: Floats, features: AudioFeatures, change: Fl
     """The beats and their halves or thirds, and any sure change that falls between them."""
     times, lengths = beats.seconds, np.diff(beats.seconds)
     starts, compound = times[:-1], (beats.metres[:-1, 0] % 3 == 0) & (beats.metres[:-1, 0] > 3)
-    frames = np.arange(len(envelope)) / onsets.ONSET_RATE
+    frames = np.arange(len(envelope)) / ONSET_RATE
     straight, swung = (np.interp(starts + p * lengths, frames, envelope) for p in (1 / 2, 2 / 3))
     lilt = np.convolve(swung - straight, np.ones(2 * _SWING_REACH + 1))[_SWING_REACH:-_SWING_REACH]
     late = np.where(compound | (lilt > AUDIBLE * _SWING_REACH), 2 / 3, 1 / 2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chordpath_core.arrays import Floats, Ints
-from chordpath_plugin.features.onsets import ONSET_RATE
+from chordpath_core.rhythm.tempo import ONSET_RATE
 from chordpath_plugin.rhythm.cues import CHANGE
 
 PARTS = 12  # of a beat, which holds both its sixteenths and its triplets

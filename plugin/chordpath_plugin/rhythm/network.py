@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from chordpath_core.io.archive import read_archive
+from chordpath_core.rhythm.metre import Metre, felt_beats
 
-Metre = tuple[int, int]
 Tensor = Any  # a NumPy array or a PyTorch tensor
 
 METRES: tuple[Metre, ...] = ((4, 4), (3, 4), (2, 4), (6, 8), (12, 8))
@@ -18,11 +18,6 @@ SHIPPED = Path(__file__).with_name("rhythm.npz")
 KIND = "rhythm model"
 # The beats before and after that each layer sees.
 LAYERS = {"near": (-2, -1, 0, 1, 2), "far": (-4, -3, 0, 3, 4)}
-
-
-def felt_beats(metre: Metre) -> int:
-    """Beats in a bar: 6/8 has two."""
-    return metre[0] // 3 if metre[0] % 3 == 0 and metre[0] > 3 else metre[0]
 
 
 CLASSES = tuple((metre, position) for metre in METRES for position in range(felt_beats(metre)))

@@ -9,20 +9,18 @@ from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.timeline import Timeline
 from chordpath_plugin.features.audio_features import AudioFeatures
-from chordpath_plugin.features.onsets import ONSET_RATE, has_attacks
+from chordpath_plugin.features.onsets import has_attacks
 from chordpath_plugin.rhythm import change_times
 from chordpath_plugin.rhythm.bar_pointer import Beats, decode_beats
 from chordpath_plugin.rhythm.bars import beat_timeline
 from chordpath_plugin.rhythm.cues import Cues, rhythm_cues
 from chordpath_plugin.rhythm.grids import beat_grids, beat_ratios
 from chordpath_plugin.rhythm.network import beat_logits, shipped_weights
-from chordpath_plugin.rhythm.pulses import find_pulses
-from chordpath_plugin.rhythm.tempo import tempo_curve
+from chordpath_core.rhythm.pulses import find_pulses
+from chordpath_core.rhythm.tempo import ONSET_RATE, check_timing, tempo_curve
 
-_SLOWEST_HINT, _FASTEST_HINT = 20, 400  # beats a minute
 _SHORTEST_SECONDS = 3  # less than this shows no repetition worth the name
 _FEWEST_PULSES = 6
-_FAR_FAINTER = 0.15  # a hinted tempo with less than this share of a clear beat's clarity is not one
 _EDGE_SECONDS = 0.07  # a beat this near to the first or last onset is part of the music
 
 
@@ -39,11 +37,13 @@ def track_rhythm(features: AudioFeatures, change: Floats, hints: Hints = NO_HINT
 
     Music in free time gets no bars, unless a hint says that it has them.
     """
-    _check(hints, features)
     bpm, downbeat = hints.tempo_bpm, hints.downbeat_seconds
     hinted = (bpm, hints.metre, downbeat) != (None, None, None)
     if features.onsets is None and not hinted:
         return Rhythm(None, None)
+    check_timing(bpm, downbeat, features.duration)
+    if features.onsets is None and bpm is None:
+        raise ChordpathError("a table of chroma shows no beats; give the tempo too")
     cues = rhythm_cues(features, change)
     struck = features.onsets is not None and has_attacks(features.onsets)
     pulses = track_pulses(cues, bpm, insist=hinted) if struck or hinted else None
@@ -77,30 +77,11 @@ def track_pulses(cues: Cues, near_bpm: float | None = None, *, insist: bool) -> 
     if last <= first or len(cues.envelope) < _SHORTEST_SECONDS * ONSET_RATE:
         return None
     tempo = tempo_curve(cues.envelope, near_bpm)
-    if near_bpm:
-        own = tempo_curve(cues.envelope)
-        if own.clear and tempo.clarity < _FAR_FAINTER * own.clarity:
-            raise ChordpathError(
-                f"has no beat near the tempo {near_bpm:g}, but one at about {own.bpm:.0f}"
-            )
     if not (insist or tempo.steady):
         return None
     span = slice(round(first * ONSET_RATE), round(last * ONSET_RATE) + 1)
     pulses = first + find_pulses(cues.pulse_strength[span], tempo.periods[span])
     return pulses if len(pulses) >= _FEWEST_PULSES else None
-
-
-def _check(hints: Hints, features: AudioFeatures) -> None:
-    bpm, downbeat = hints.tempo_bpm, hints.downbeat_seconds
-    if bpm is not None and not _SLOWEST_HINT <= bpm <= _FASTEST_HINT:
-        raise ChordpathError(f"the tempo is {bpm:g}; it must be {_SLOWEST_HINT} to {_FASTEST_HINT}")
-    if downbeat is not None and not 0 <= downbeat < features.duration:
-        raise ChordpathError(
-            f"the downbeat at {downbeat:g} s is outside the music, which lasts"
-            f" {features.duration:.1f} s"
-        )
-    if features.onsets is None and bpm is None and (hints.metre or downbeat is not None):
-        raise ChordpathError("a table of chroma shows no beats; give the tempo too")
 
 
 def _span(cues: Cues) -> tuple[float, float]:

@@ -7,11 +7,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from chordpath_core import hmm
 from chordpath_core.arrays import Floats
-from chordpath_plugin.features.onsets import ONSET_RATE
+from chordpath_core.errors import ChordpathError
+
+ONSET_RATE = 11_025 / 256  # frames a second of every onset envelope: about 43
 
 _TEMPOS = np.geomspace(52, 208, 120)  # pulses a minute, about 1% apart
 _AROUND_HINT = np.geomspace(1 / 1.2, 1.2, 33)  # as far off as a rough tempo may be
 _HINT_OCTAVES = 0.3
+_SLOWEST_HINT, _FASTEST_HINT = 20, 400
+# A hinted tempo has at least half the clarity of the clearest, or is a level above or below it.
+_FAR_FAINTER = 0.4
+_LEVELS = np.array([1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4])
+_SAME_TEMPO = 0.04
 _WINDOW = 512  # onset frames, 12 s: several bars at any tempo
 _HOP = 128
 _LAGS = _WINDOW // 2
@@ -39,16 +46,37 @@ class TempoCurve:
     wavering: float  # the typical relative distance from `bpm`
 
     @property
-    def clear(self) -> bool:
-        return self.clarity >= _CLEAR
-
-    @property
     def steady(self) -> bool:
         return self.clarity >= (_FAINT if self.wavering < _STILL else _CLEAR)
 
 
 def tempo_curve(envelope: Floats, near_bpm: float | None = None) -> TempoCurve:
-    """The likeliest path through the tempogram of an envelope that is not all 0."""
+    """The tempo of an envelope that is not all 0. Refuses a hint that a clear beat contradicts."""
+    own = _likeliest(envelope, None)
+    if near_bpm is None:
+        return own
+    hinted = _likeliest(envelope, near_bpm)
+    related = np.abs(hinted.bpm / own.bpm / _LEVELS - 1).min() < _SAME_TEMPO
+    if own.clarity >= _CLEAR and hinted.clarity < _FAR_FAINTER * own.clarity and not related:
+        raise ChordpathError(
+            f"has no beat near the tempo {near_bpm:g}, but one at about {own.bpm:.0f}"
+        )
+    return hinted
+
+
+def check_timing(bpm: float | None, downbeat_seconds: float | None, duration: float) -> None:
+    """Refuse a hinted tempo or downbeat that no piece of this length could have."""
+    if bpm is not None and not _SLOWEST_HINT <= bpm <= _FASTEST_HINT:
+        raise ChordpathError(f"the tempo is {bpm:g}; it must be {_SLOWEST_HINT} to {_FASTEST_HINT}")
+    if downbeat_seconds is not None and not 0 <= downbeat_seconds < duration:
+        raise ChordpathError(
+            f"the downbeat at {downbeat_seconds:g} s is outside the music, which lasts"
+            f" {duration:.1f} s"
+        )
+
+
+def _likeliest(envelope: Floats, near_bpm: float | None) -> TempoCurve:
+    """The best path through the tempogram."""
     tempos = _TEMPOS if near_bpm is None else near_bpm * _AROUND_HINT
     centre, spread = (near_bpm, _HINT_OCTAVES) if near_bpm else (_USUAL_BPM, _SPREAD_OCTAVES)
     candidates = 60 * ONSET_RATE / tempos

@@ -1,13 +1,13 @@
 """A pulse that keeps in step with the onsets, by dynamic programming (after Ellis, 2007).
 
-The pulse need not be the beat. It may be twice as fast, or fall on the offbeats: the bar pointer
+The pulse need not be the beat. It may be twice as fast, or fall on the offbeats: the caller
 decides that, and takes only its timing from here.
 """
 
 import numpy as np
 
 from chordpath_core.arrays import Floats, Ints, running_mean
-from chordpath_plugin.features.onsets import ONSET_RATE
+from chordpath_core.rhythm.tempo import ONSET_RATE
 
 _TIGHTNESS = 500.0  # the cost of a gap's squared log ratio to the period: 5% off costs one onset
 _SHORTEST, _LONGEST = 0.8, 1.25  # periods between pulses; anything further off could never pay
