@@ -13,6 +13,7 @@ from chordpath_core.model.model import ModelSource, load_model
 from chordpath_core.theory.vocabulary import VocabularySource
 from chordpath_core.threads import one_thread
 from chordpath_symbolic.features.frames import note_frames
+from chordpath_symbolic.hinted_bars import with_hinted_bars
 from chordpath_symbolic.notes import NoteTable
 
 _SHORTEST_SECONDS = 0.001  # even an empty piece has one segment, of "no chord"
@@ -29,6 +30,7 @@ def analyze_notes(
     loaded = load_model(model, default="score" if table.notated else "midi")
     if loaded.features == "nnls":
         raise ChordpathError("the model is for recordings, and this is a MIDI file or a score")
+    table = with_hinted_bars(table, hints)
     if len(table.notes):
         frames = note_frames(table, for_network=loaded.features == "notes")
     else:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chordpath_core import hmm
 from chordpath_core.arrays import Floats, Ints, unit_rows, window_sums
 from chordpath_core.rhythm.metre import Metre, beat_quarters, felt_beats
 from chordpath_core.theory.timeline import Bars
@@ -19,14 +18,15 @@ _BASS_DEPTH = 7  # semitones under the piece's mean pitch, where a note counts h
 _LONGEST_NOTE = 4  # beats: a drone says no more than a note that fills a bar
 _FEWEST_BARS = 8
 _FEWEST_VOICES = 1.8  # notes that sound at once, on average: a melody alone shows no harmony
-# Evidence is in standard deviations of the cue, and a plain downbeat has about two.
+# Evidence is in standard deviations of the cue, and a usual downbeat has about one.
 _SLIP_COST = 7.0  # a short bar
 # The file's barlines are wrong if they have under this share of the evidence for the best ones, and
-# less by this much a bar: twice as much where the first note is on one.
+# less by this much a bar: twice as much to move those that the first note is on.
 _WRONG_SHARE, _GAIN = 0.4, 0.7
+_PLAINLY_RIGHT = 0.6
 _EARLY = 0.1  # quarters by which a player may miss a barline
 _THREE_TIME_GAIN = 1.3  # by which bars of three must beat the best in four
-_OFFBEAT_RATIO = 2.5  # of the bass off the beat to that on it, before the beat is displaced
+OFFBEAT_RATIO = 2.5  # of the bass off the beat to that on it, before the beat is displaced
 _BUSY = 0.6  # of the beats
 
 
@@ -43,15 +43,17 @@ def settled_bars(bars: Bars, notes: Notes, *, drums: bool) -> Bars:
     starts_on_barline = (notes["onset"][0] + _EARLY) % (beat * count) < 2 * _EARLY
     origin = 0.0 if drums or starts_on_barline or metre[1] != 4 else _displacement(notes, beat)
     cue = downbeat_cue(notes, origin, beat, bars.end)
+    own = -np.inf if origin else cue[::count].mean()
+    if own > _PLAINLY_RIGHT:
+        return bars
     firsts, score = likeliest_downbeats(cue, count)
     if metre == (4, 4):
         in_three, score_in_three = likeliest_downbeats(cue, 3)
         if score_in_three > _THREE_TIME_GAIN * score:
             metre, firsts, score = (3, 4), in_three, score_in_three
-    own = -np.inf if origin else cue[::count].mean()
     best = score / len(firsts)
-    global DBG; DBG=(origin,round(own,2),round(best,2),float(notes['onset'].min()))
-    if own > _WRONG_SHARE * best or best - own < _GAIN * (1 + starts_on_barline):
+    needed = _GAIN * (1 + (starts_on_barline and felt_beats(metre) == count))
+    if own > _WRONG_SHARE * best or best - own < needed:
         return bars
     return bars_at((origin + beat * firsts).tolist(), metre, bars.end)
 
@@ -66,7 +68,7 @@ def downbeat_cue(notes: Notes, origin: float, beat: float, end: float) -> Floats
     lengths = np.minimum(releases - onsets, 2 * _LONGEST_NOTE)
     firsts = np.floor(onsets + 0.3).clip(0, count - 1).astype(int)
     stops = np.maximum(np.rint(onsets + lengths), firsts + 1).clip(max=count).astype(int)
-    depths = _lowness(notes) ** 2
+    depths = lowness(notes) ** 2
 
     def chroma(weights: Floats) -> Floats:
         size, classes = (count + 1) * 12, notes["pitch"] % 12
@@ -84,9 +86,18 @@ def downbeat_cue(notes: Notes, origin: float, beat: float, end: float) -> Floats
 
 def likeliest_downbeats(cue: Floats, count: int) -> tuple[Ints, float]:
     """The beats that start bars of `count` beats, or now and then fewer, and their score."""
-    by_bar = np.pad(cue, (0, -len(cue) % count)).reshape(-1, count)
-    path, score = hmm.viterbi(np.zeros(count), _SLIP_COST * (np.eye(count) - 1), by_bar)
-    return count * np.arange(len(path)) + path, score
+    # Viterbi from barline to barline. On lists it is five times as fast as an HMM over beats.
+    scores, previous = cue.tolist(), [-1] * len(cue)
+    for beat in range(count, len(scores)):
+        before = scores[beat - count : beat]
+        best = max(before)
+        slips = best - _SLIP_COST > before[0]
+        previous[beat] = beat - count + (before.index(best) if slips else 0)
+        scores[beat] += best - _SLIP_COST if slips else before[0]
+    path = [max(range(len(scores))[-count:], key=scores.__getitem__)]
+    while previous[path[-1]] >= 0:
+        path.append(previous[path[-1]])
+    return np.array(path[::-1]), scores[path[0]]
 
 
 def bars_at(downbeats: Sequence[float], metre: Metre, end: float) -> Bars:
@@ -99,22 +110,29 @@ def bars_at(downbeats: Sequence[float], metre: Metre, end: float) -> Bars:
     return bars_from_signatures(signatures, end)
 
 
-def _lowness(notes: Notes) -> Floats:
+def lowness(notes: Notes) -> Floats:
+    """How far each note counts as a bass."""
     depths = notes["pitch"].mean() - notes["pitch"]
-    lowness: Floats = np.clip(depths / (2 * _BASS_DEPTH), 0, 1.5)
-    return lowness
+    shares: Floats = np.clip(depths / (2 * _BASS_DEPTH), 0, 1.5)
+    return shares
+
+
+def bass_weights(notes: Notes, origin: float, beat: float, parts: int) -> Floats:
+    """How much bass is struck in each part of the beat."""
+    phases = np.rint(parts * (notes["onset"] - origin) / beat).astype(int) % parts
+    weights = lowness(notes) ** 2 * np.minimum(notes["release"] - notes["onset"], beat)
+    return np.bincount(phases, weights, parts)
 
 
 def _displacement(notes: Notes, beat: float) -> float:
     """The quarters by which the bass, and the whole texture with it, lies off the file's beats."""
     sixteenths = np.rint(4 * notes["onset"] / beat).astype(int)
-    weights = _lowness(notes) ** 2 * np.minimum(notes["release"] - notes["onset"], beat)
-    bass = np.bincount(sixteenths % 4, weights, 4)
+    bass = bass_weights(notes, 0, beat, 4)
     struck = np.bincount(np.flatnonzero(np.bincount(sixteenths)) % 4, minlength=4)
     phase = int(bass.argmax())
     # Chords that are merely pushed are struck there once or twice a bar, not on most beats.
     busy = struck[phase] > max(_BUSY * np.ptp(sixteenths) / 4, struck[0])
-    return beat * phase / 4 if busy and bass[phase] > _OFFBEAT_RATIO * bass[0] else 0.0
+    return beat * phase / 4 if busy and bass[phase] > OFFBEAT_RATIO * bass[0] else 0.0
 
 
 def _novelty(chroma: Floats, reach: int) -> Floats:

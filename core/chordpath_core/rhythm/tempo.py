@@ -12,11 +12,12 @@ from chordpath_core.errors import ChordpathError
 ONSET_RATE = 11_025 / 256  # frames a second of every onset envelope: about 43
 
 _TEMPOS = np.geomspace(52, 208, 120)  # pulses a minute, about 1% apart
-_AROUND_HINT = np.geomspace(1 / 1.2, 1.2, 33)  # as far off as a rough tempo may be
+ROUGHLY = 1.2  # the factor by which a hinted tempo may be off
+_AROUND_HINT = np.geomspace(1 / ROUGHLY, ROUGHLY, 33)
 _HINT_OCTAVES = 0.3
 _SLOWEST_HINT, _FASTEST_HINT = 20, 400
-# A hinted tempo has at least half the clarity of the clearest, or is a level above or below it.
-_FAR_FAINTER = 0.4
+# A true tempo has this share of the clarity of the clearest, or is a level above or below it.
+_FAR_FAINTER = 0.6
 _LEVELS = np.array([1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4])
 _SAME_TEMPO = 0.04
 _WINDOW = 512  # onset frames, 12 s: several bars at any tempo

@@ -12,9 +12,9 @@ from itertools import pairwise
 import numpy as np
 
 from chordpath_core.arrays import Bools, Floats, Ints, run_starts, softmax
+from chordpath_core.rhythm.metre import Metre, felt_beats
 from chordpath_plugin.rhythm.grids import BeatGrid
 from chordpath_plugin.rhythm.network import CLASSES, METRES
-from chordpath_core.rhythm.metre import Metre, felt_beats
 
 # Scores are log probabilities times seconds, so a cost is about so many seconds of evidence.
 _SLIP_COST = 14.0  # a short bar, or a beat that the pulse lost

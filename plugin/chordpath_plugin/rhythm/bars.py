@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from chordpath_core.rhythm.metre import felt_beats
 from chordpath_core.theory.timeline import Bars, Timeline
 from chordpath_plugin.rhythm.bar_pointer import Beats
-from chordpath_core.rhythm.metre import felt_beats
 
 _AT_START_SECONDS = 0.05  # a first beat this early is the start of the recording
 _LONGEST_RUN_UP = 0.999  # beats: however long the wait for the first beat, it holds no other

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from chordpath_core.arrays import Floats, running_mean, unit_rows
+from chordpath_core.rhythm.tempo import ONSET_RATE
 from chordpath_plugin.features import onsets
 from chordpath_plugin.features.audio_features import AudioFeatures
-from chordpath_core.rhythm.tempo import ONSET_RATE
 
 CHANGE = onsets.CHANNELS  # the channel after the onsets; five from the chroma come last
 CHANNELS = CHANGE + 6

@@ -7,6 +7,8 @@ import numpy as np
 from chordpath_core.arrays import Floats
 from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.errors import ChordpathError
+from chordpath_core.rhythm.pulses import find_pulses
+from chordpath_core.rhythm.tempo import ONSET_RATE, check_timing, tempo_curve
 from chordpath_core.theory.timeline import Timeline
 from chordpath_plugin.features.audio_features import AudioFeatures
 from chordpath_plugin.features.onsets import has_attacks
@@ -16,8 +18,6 @@ from chordpath_plugin.rhythm.bars import beat_timeline
 from chordpath_plugin.rhythm.cues import Cues, rhythm_cues
 from chordpath_plugin.rhythm.grids import beat_grids, beat_ratios
 from chordpath_plugin.rhythm.network import beat_logits, shipped_weights
-from chordpath_core.rhythm.pulses import find_pulses
-from chordpath_core.rhythm.tempo import ONSET_RATE, check_timing, tempo_curve
 
 _SHORTEST_SECONDS = 3  # less than this shows no repetition worth the name
 _FEWEST_PULSES = 6

@@ -8,6 +8,7 @@ import numpy as np
 
 from chordpath_core.arrays import Bools, Ints
 from chordpath_core.io.limits import check_notes
+from chordpath_symbolic.downbeats import settled_bars
 from chordpath_symbolic.midi import grid, smf
 from chordpath_symbolic.midi.channels import voice_changes
 from chordpath_symbolic.midi.strikes import Curve, read_strikes
@@ -64,13 +65,15 @@ def read_midi(data: bytes) -> NoteTable:
     # A track may close long after the music, so its end counts only in a silent file.
     last_tick = strikes.releases.max(initial=0) or events.track_ends.max(initial=0) or division
     end = float(last_tick / division)
-    timeline = tempo_map(_tempos(events, layout), end)
+    timeline, notes = tempo_map(_tempos(events, layout), end), in_order(notes)
     if not layout.ticks_per_second:
         onsets = strikes.onsets / division
         bars = grid.find_bars(_signatures(events, division), onsets, unpitched != 0, end)
+        if bars:
+            bars = settled_bars(bars, notes, drums=bool(unpitched.any()))
         timeline = replace(timeline, bars=bars)
     return NoteTable(
-        in_order(notes),
+        notes,
         timeline,
         end,
         part_names=tuple(names.get(track, "") for track in (sources // 16).tolist()),
