@@ -4,33 +4,19 @@ import io
 import os
 from contextlib import nullcontext
 from dataclasses import dataclass
-from dataclasses import replace as replaced
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack, overload
+from typing import Any, NamedTuple, TypeVar, Unpack, overload
 
-import numpy as np
-
-from chordpath import api
-from chordpath.result import public
-from chordpath.sources import holds_notes
-from chordpath_core.decoding.analysis import Analysis
+from chordpath import api, sources
+from chordpath.overwrite import write_result
+from chordpath.result import Analysis
 from chordpath_core.errors import ChordpathError, errors_for_file
-from chordpath_core.io.files import PathName, atomic_write, read_bytes
-from chordpath_core.model.model import ModelSource
-from chordpath_core.theory.vocabulary import VocabularySource
+from chordpath_core.io.files import PathName
+from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.spans import Spans
 from chordpath_symbolic import read
-from chordpath_symbolic.analyze import analyze_notes
-from chordpath_symbolic.midi.smf import is_midi
-from chordpath_symbolic.midi.writer import midi_bytes
-from chordpath_symbolic.notes import NOTE, NoteTable
-from chordpath_symbolic.tempo import tempo_map
-from chordpath_symbolic.writeback import midi
-from chordpath_symbolic.writeback.changes import Written, exact_changes, notated_changes
-
-if TYPE_CHECKING:
-    from music21.stream import Stream
-
-    from chordpath_symbolic.writeback.musicxml import Score
+from chordpath_symbolic.writeback.changes import Additions, Written
+from chordpath_symbolic.writeback.original import Original
 
 Music = TypeVar("Music")
 
@@ -42,19 +28,18 @@ class Counts(NamedTuple):
     kept: int
 
 
-class Options(TypedDict, total=False):
+class Options(api.Options, total=False):
     roman: bool
     replace: bool
+    fill: bool
     labels: PathName | None
-    time: str
     chord_track: bool
-    model: ModelSource
-    vocabulary: VocabularySource | None
+    force: bool
 
 
 @overload
 def annotate(
-    source: PathName | tuple[Any, float], output: PathName, **options: Unpack[Options]
+    source: PathName | bytes | tuple[Any, float], output: PathName, **options: Unpack[Options]
 ) -> Counts: ...
 @overload
 def annotate(
@@ -66,52 +51,84 @@ def annotate(
     *,
     roman: bool = False,
     replace: bool = False,
+    fill: bool = False,
     labels: PathName | None = None,
-    time: str = "seconds",
     chord_track: bool = False,
-    model: ModelSource = None,
-    vocabulary: VocabularySource | None = None,
+    force: bool = False,
+    **options: Unpack[api.Options],
 ) -> Any:
     """Write chord symbols into a copy of the music, changing nothing else.
 
-    A music21 Stream or a `mido.MidiFile` gives a new one, which is also saved if there is an
-    `output`. A path, or `(samples, rate)`, needs an `output` and gives the counts `added` and
-    `kept`. The output's extension chooses MusicXML or MIDI.
+    Symbols that are there already stay, and each lasts until the next. Keys and numerals follow
+    them.
 
-    `roman` adds keys and Roman numerals. Bars that already have symbols are left alone, unless
-    `replace`. `labels` is a .lab file to write instead of the analysis, with `time` in "seconds"
-    or "quarters". `chord_track` adds a MIDI track that plays the chords. `model` and `vocabulary`
-    are those of `analyze`.
+    Parameters
+    ----------
+    source
+        Anything that `analyze` takes. A recording can only become MIDI.
+    output : path, optional
+        A MusicXML or MIDI file, as its extension says. Only a music21 Stream and a
+        `mido.MidiFile` can do without one.
+    roman : bool
+        Add keys and Roman numerals.
+    replace : bool
+        Swap the symbols that are there already for ours.
+    fill : bool
+        Add symbols to every bar that has none, and not only before the first.
+    labels : path, optional
+        A label file whose chords are written instead of the analysis.
+    chord_track : bool
+        Add a MIDI track that plays the chords.
+    force : bool
+        Replace an `output` that is there already. The source itself is never replaced.
+    **options
+        Those of `analyze`, such as `key`, `per`, `time` and `vocabulary`.
+
+    Returns
+    -------
+    Stream or MidiFile or Counts
+        A new one for a Stream or a `mido.MidiFile`. Otherwise the counts `added` and `kept`.
+
+    Raises
+    ------
+    ChordpathError
+        If the source cannot be used, or the output cannot be written.
+
+    Examples
+    --------
+    >>> import chordpath
+    >>> from music21 import chord, stream
+    >>> bars = [chord.Chord(notes, type="whole") for notes in ("G2 B3 D4 F4", "C3 G3 E4")]
+    >>> annotated = chordpath.annotate(stream.Stream(bars), key="C major")
+    >>> [symbol.figure for symbol in annotated["ChordSymbol"]]
+    ['G7', 'C']
     """
-    path = source if isinstance(source, str | os.PathLike) else None
     suffix = None if output is None else output_suffix(output, chord_track=chord_track)
     if suffix is None and not (read.is_stream(source) or read.is_midi_file(source)):
         raise ChordpathError("annotate needs an output file, or a music21 Stream or mido.MidiFile")
-
-    with errors_for_file(path) if path is not None else nullcontext():
-        piece = _read(source, api.analyzer(model=model, vocabulary=vocabulary), suffix)
-        if labels is not None:
-            piece = replaced(piece, analysis=public(piece.analysis).with_labels(labels, time))
-        job = _Job(piece, roman, replace, chord_track)
-        written = job.file(suffix) if suffix else None
+    additions = Additions(roman=roman, replace=replace, fill=fill, chord_track=chord_track)
+    job = Job(source, api.analyzer(**options), additions, labels)
+    result, written = job.run(suffix)
     if output is not None and written:
-        inputs = [
-            name
-            for name in (path, labels, model, vocabulary)
-            if isinstance(name, str | os.PathLike)
-        ]
-        atomic_write(output, written.music, inputs=inputs)
-    if read.is_stream(source):
-        return job.stream(source)
-    if read.is_midi_file(source):
-        data = job.file(".mid").music
-        return type(source)(file=io.BytesIO(data), charset=source.charset, clip=source.clip)
-    assert written
-    return Counts(written.added, written.kept)
+        write_result(output, written.music, inputs=job.inputs, force=force)
+    return Counts(written.added, written.kept) if result is None and written else result
 
 
 def register() -> None:
-    """Teach music21's `Stream.write` our formats: `score.write("lab", "chords.lab")`."""
+    """Teach music21's `Stream.write` and `Stream.show` the output formats of `analyze`.
+
+    Their keywords are those of `analyze`. RomanText is `chordpath-rntxt`, since `rntxt` is
+    music21's own writer.
+
+    Examples
+    --------
+    >>> import chordpath
+    >>> from music21 import chord, stream
+    >>> chordpath.register()
+    >>> music = stream.Stream([chord.Chord("C3 E4 G4", type="whole")])
+    >>> music.write("lab", "chords.lab").read_text().split()[-1]
+    'C:maj'
+    """
     from chordpath.music21_formats import register_formats
 
     register_formats()
@@ -129,105 +146,58 @@ def output_suffix(output: PathName, *, chord_track: bool) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _Piece:
-    """The input, read once."""
+class Job:
+    """One source to annotate. It writes no file, since Python and the command differ in that."""
 
-    table: NoteTable
-    analysis: Analysis
-    data: bytes = b""  # the file, if it is MIDI or MusicXML
-    score: "Score | None" = None
-    stream: "Stream[Any] | None" = None
-    recording: bool = False
+    source: Any
+    analyzer: api.Analyzer
+    additions: Additions
+    labels: PathName | None
 
+    @property
+    def inputs(self) -> list[object]:
+        """The files that the output must not replace."""
+        return [sources.name_of(self.source), self.labels, *self.analyzer.files]
 
-def _read(source: Any, analyzer: api.Analyzer, wanted: str | None) -> _Piece:
-    data, suffix, score, stream = b"", "", None, None
-    if read.is_stream(source):
-        stream = source
-    elif read.is_midi_file(source):
-        data = read.midi_file_bytes(source)
-    elif isinstance(source, str | os.PathLike) and holds_notes(Path(source)):
-        data, suffix = read_bytes(source), Path(source).suffix.lower()
-    else:
-        return _read_recording(source, analyzer, wanted)
+    def run(self, suffix: str | None) -> tuple[Any, Written | None]:
+        """A new Stream or MidiFile if the source is one, and a file's contents if `suffix`."""
+        source, name = self.source, sources.name_of(self.source)
+        with errors_for_file(name) if name else nullcontext():
+            if _holds_notes(source):
+                original = Original.of(read.open_music(source))
+                analysis = self._analysis(self._with_symbols(original), original.table)
+            else:
+                analysis = self._analysis(self.analyzer, source)
+                original = Original.of_recording(analysis)
+            written = original.file(analysis, suffix, self.additions) if suffix else None
+            if read.is_stream(source):
+                return original.annotated_stream(analysis, self.additions), written
+            if read.is_midi_file(source):
+                data = io.BytesIO(original.file(analysis, ".mid", self.additions).music)
+                return type(source)(file=data, charset=source.charset, clip=source.clip), written
+            return None, written
 
-    if is_midi(data) or suffix in read.MIDI_SUFFIXES:
-        table = midi.notes_to_analyse(data)
-    elif suffix in read.MUSICXML_SUFFIXES:
-        from chordpath_symbolic.writeback.musicxml import Score
+    def _analysis(self, analyzer: api.Analyzer, music: Any) -> Analysis:
+        return analyzer(music) if self.labels is None else analyzer.labelled(music, self.labels)
 
-        score = Score.read(data)
-        table = score.table()
-    else:
-        from chordpath_symbolic.music21.files import parse_stream
-
-        stream = parse_stream(data, suffix) if stream is None else stream
-        data, table = b"", read.read_notes(stream)
-    analysis = analyze_notes(table, model=analyzer.model, vocabulary=analyzer.vocabulary)
-    return _Piece(table, analysis, data, score, stream)
-
-
-def _read_recording(source: Any, analyzer: api.Analyzer, wanted: str | None) -> _Piece:
-    analysis = analyzer(source)
-    if wanted not in read.MIDI_SUFFIXES:
-        raise ChordpathError("a recording has no score to write in; choose a .mid output")
-    timeline = analysis.timeline or tempo_map([], 0)
-    end = float(timeline.to_quarters(analysis.duration))
-    table = NoteTable(np.empty(0, NOTE), timeline, end, title=analysis.title)
-    return _Piece(table, analysis, recording=True)
+    def _with_symbols(self, original: Original) -> api.Analyzer:
+        """With a lead sheet's own chords pinned, so that its key is theirs and not its melody's."""
+        if self.additions.replace or not (held := original.held_chords(fill=self.additions.fill)):
+            return self.analyzer
+        pins = self.analyzer.hints.pins
+        if own := pins and pins.in_unit("quarters", original.table.timeline).chords:
+            both: Spans[tuple[Chord | None, Chord | None]]
+            both = held.between(0, original.table.end).paired(own)
+            held = both.mapped(lambda pair: pair[0] or pair[1])
+        return self.analyzer.with_pins(held, "quarters")
 
 
-@dataclass(frozen=True)
-class _Job:
-    piece: _Piece
-    roman: bool
-    replace: bool
-    chord_track: bool
-
-    def file(self, suffix: str) -> Written:
-        if suffix in read.MIDI_SUFFIXES:
-            written = self._midi()
-            package = midi.wrapped if suffix == ".rmi" else None
-        else:
-            from chordpath_symbolic.writeback.xml_text import compressed
-
-            written = self._musicxml()
-            package = compressed if suffix == ".mxl" else None
-        return (
-            replaced(written, music=package(written.music, self.piece.data)) if package else written
-        )
-
-    def stream(self, source: "Stream[Any]") -> "Stream[Any]":
-        from chordpath_symbolic.music21.files import through_music21
-        from chordpath_symbolic.writeback.streams import annotate_stream
-
-        changes = notated_changes(self.piece.analysis, self.piece.table)
-        with through_music21("add these symbols"):
-            return annotate_stream(source, changes, roman=self.roman, replace=self.replace)
-
-    def _midi(self) -> Written:
-        piece, table = self.piece, self.piece.table
-        own = is_midi(piece.data)
-        return midi.annotate_midi(
-            midi.unwrapped(piece.data) if own else midi_bytes(table),
-            table,
-            exact_changes(piece.analysis, table),
-            roman=self.roman,
-            replace=self.replace,
-            chord_track=self.chord_track or piece.recording,
-        )
-
-    def _musicxml(self) -> Written:
-        from chordpath_symbolic.writeback.musicxml import Score, annotate_score
-
-        piece = self.piece
-        changes = notated_changes(piece.analysis, piece.table)
-        if piece.stream is not None:
-            from chordpath_symbolic.writeback.from_stream import annotate_export
-
-            return annotate_export(piece.stream, changes, roman=self.roman, replace=self.replace)
-        if (score := piece.score) is None:
-            from chordpath_symbolic.writeback.engraving import engrave
-
-            score = Score.read(engrave(piece.table, changes))
-        return annotate_score(score, changes, roman=self.roman, replace=self.replace)
+def _holds_notes(source: Any) -> bool:
+    if isinstance(source, str | os.PathLike):
+        return sources.holds_notes(Path(source))
+    if isinstance(source, bytes | bytearray | memoryview):
+        return read.note_format(bytes(source[: read.HEAD_BYTES])) is not None
+    if hasattr(source, "read"):  # told by its name alone, since it may be a pipe
+        name = sources.name_of(source)
+        return not Path(name).suffix or read.note_format(b"", name) is not None
+    return read.is_note_object(source)

@@ -70,6 +70,8 @@ def opened(source: object) -> Iterator[Any]:
             yield source
         elif isinstance(source, bytes | bytearray | memoryview):
             yield _of_file(io.BytesIO(source), "")
+        elif isinstance(source, NoteTable):
+            yield source
         elif read.is_note_object(source):
             yield read.read_notes(source)
         elif isinstance(source, tuple | list) and len(source) == 2 and _are_samples(source[0]):

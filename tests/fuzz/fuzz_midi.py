@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["chordpath_symbolic"]):
     from chordpath_core.theory.chord import Chord
     from chordpath_symbolic.midi.reader import read_midi
     from chordpath_symbolic.writeback import midi as writeback
-    from chordpath_symbolic.writeback.changes import Change
+    from chordpath_symbolic.writeback.changes import Additions, Change
 from written_music import cadence_events, midi, played, raw_midi, track
 
 CONTROLS = [
@@ -37,8 +37,8 @@ def one_input(data):
         assert (notes["offset"] <= notes["release"]).all()
         assert (notes["release"] <= table.end).all()
         changes = [Change(0, Chord.parse("C"))]
-        options = {"roman": False, "replace": False, "chord_track": True}
-        writeback.annotate_midi(writeback.unwrapped(data), table, changes, **options)
+        options = Additions(chord_track=True)
+        writeback.annotate_midi(writeback.unwrapped(data), table, changes, options)
     except ChordpathError:
         pass
 

@@ -12,7 +12,7 @@ with atheris.instrument_imports(include=["chordpath_symbolic"]):
     from chordpath_core.errors import ChordpathError
     from chordpath_core.theory.chord import Chord
     from chordpath_core.theory.key import Key
-    from chordpath_symbolic.writeback.changes import Change
+    from chordpath_symbolic.writeback.changes import Additions, Change
     from chordpath_symbolic.writeback.musicxml import Score, annotate_score
     from chordpath_symbolic.writeback.xml_text import compressed
 from written_music import B_FLAT, attributes, backup, direction, harmony, notes, score
@@ -65,7 +65,9 @@ def one_input(data):
         assert (table.notes["onset"] < table.notes["offset"]).all()
         assert (table.notes["release"] <= table.end).all()
         assert (table.timeline.bars.starts < table.timeline.bars.ends).all()
-        compressed(annotate_score(read, CHANGES, roman=True, replace=True).music, document)
+        compressed(
+            annotate_score(read, CHANGES, Additions(roman=True, replace=True)).music, document
+        )
     except ChordpathError:
         pass
 

@@ -105,7 +105,7 @@ def _changed(notes: set[str], kind: str, word: str, implied: set[str]) -> set[st
         return {note for note in notes if degree_number(note) != number}
     if kind == "add":
         return notes | {_as_extension(word[3:].translate(_SIGNS), notes)}
-    if kind != "degree" or word == "5":
+    if kind != "degree" or word == "5" or (word == "7" and "7" in notes):  # as in `m9maj7`
         return notes
     if word in ("1", "3", "7"):
         raise ChordpathError(f"its {word} adds nothing")

@@ -61,18 +61,40 @@ class StreamStaff:
     pedal_marks: list[expressions.PedalMark] = field(default_factory=list)
     channel: int | None = None  # of MIDI
     channel_above: int | None = None
+    harmonies: list[tuple[float, harmony.Harmony]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class StreamPiece:
+    """A score, or one score of an opus."""
+
+    stream: Stream
+    start: float
+    end: float
+    staves: list[StreamStaff]
+    bars: list[WrittenBar]
 
 
 def read_stream(music: Stream) -> NoteTable:
     """The notes of a score, part or flat stream, or of an opus's pieces one after another."""
+    return pieces_table(music, read_pieces(music))
+
+
+def read_pieces(music: Stream) -> list[StreamPiece]:
+    """What both the note table and the write-back need, so that a Stream is walked once."""
+    read = [(piece, start, end, read_staves(piece, start)) for piece, start, end in pieces(music)]
+    return [StreamPiece(p, start, end, s, piece_bars(s, start, end)) for p, start, end, s in read]
+
+
+def pieces_table(music: Stream, read_already: list[StreamPiece]) -> NoteTable:
     staves: list[Staff] = []
     bars: list[WrittenBar] = []
     tempos: list[tuple[float, float]] = []
     keys: list[tuple[float, int]] = []
-    for piece, start, end in pieces(music):
-        read = read_staves(piece, start)
+    for own in read_already:
+        piece, start, read = own.stream, own.start, own.staves
         staves += [staff.staff for staff in read]
-        bars += piece_bars(read, start, end)
+        bars += own.bars
         tempos.append((start, DEFAULT_QUARTERS_A_MINUTE))
         tempos += [change for staff in reversed(read) for change in staff.tempos]
         tempos += [
@@ -128,8 +150,9 @@ def _read_staff(read: StreamStaff, written: bool, moved: Moved) -> StreamStaff:
                 _add_notes(staff, element, at, (semitones, fifths), program)
         elif kind is Measure:
             measures.append((element, at, signature))
-        elif kind is harmony.ChordSymbol:
-            staff.has_symbols = True
+        elif kind in (harmony.ChordSymbol, harmony.Harmony):
+            staff.has_symbols |= kind is harmony.ChordSymbol
+            read.harmonies.append((at, element))
         elif kind is meter.TimeSignature:
             signature = (element.numerator, element.denominator)
             read.signatures.append((at, *signature))

@@ -1,4 +1,4 @@
-"""What every write-back shares: the changes to mark, and the bars that are free for them."""
+"""What every write-back shares: the changes to mark, and the words of their numerals."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -7,11 +7,10 @@ from typing import AnyStr
 
 import numpy as np
 
-from chordpath_core.decoding.analysis import Analysis
-from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.decoding.analysis import Transcription
+from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.printed_numerals import printed_numeral
-from chordpath_core.theory.roman import numerals
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 
@@ -29,6 +28,16 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Additions:
+    """What to write, as the keywords of `annotate` have it."""
+
+    roman: bool = False
+    replace: bool = False
+    fill: bool = False
+    chord_track: bool = False
+
+
+@dataclass(frozen=True)
 class Written:
     """An annotated file, with counts of its chord symbols."""
 
@@ -37,7 +46,7 @@ class Written:
     kept: int
 
 
-def exact_changes(analysis: Analysis, table: NoteTable) -> list[Change]:
+def exact_changes(analysis: Transcription, table: NoteTable) -> list[Change]:
     """A change for each segment."""
     times = table.timeline.to_quarters([segment.start for segment in analysis.segments])
     return [
@@ -46,7 +55,7 @@ def exact_changes(analysis: Analysis, table: NoteTable) -> list[Change]:
     ]
 
 
-def notated_changes(analysis: Analysis, table: NoteTable) -> list[Change]:
+def notated_changes(analysis: Transcription, table: NoteTable) -> list[Change]:
     """The changes at times that notation can hold, without the silence at either end.
 
     Labels that a person has edited are never exact, so each moves to the nearest note or sixteenth.
@@ -91,55 +100,6 @@ def chord_changes(changes: Iterable[Change]) -> list[Change]:
     return distinct
 
 
-def in_free_bars(
-    changes: Sequence[Change], taken: Iterable[float], bar_starts: Sequence[float]
-) -> list[Change]:
-    """The changes in bars that hold none of the `taken` times.
-
-    A change that is dropped after the user's last symbol is stated at the next barline instead,
-    or that symbol would seem to hold through it.
-    """
-
-    def bar_of(quarters: float) -> int:
-        return bisect_right(bar_starts, quarters + TOLERANCE_QUARTERS) - 1
-
-    last_symbols = {bar_of(quarters): quarters for quarters in sorted(taken)}
-    free = []
-    for change, following in zip(changes, [*changes[1:], Change(np.inf, NO_CHORD)], strict=False):
-        bar = bar_of(change.quarters)
-        if bar not in last_symbols:
-            free.append(change)
-        elif (
-            change.quarters > last_symbols[bar] + TOLERANCE_QUARTERS
-            and bar + 1 not in last_symbols
-            and bar + 1 < len(bar_starts)
-            and bar_starts[bar + 1] < following.quarters - TOLERANCE_QUARTERS
-        ):
-            free.append(replace(change, quarters=bar_starts[bar + 1]))
-    return free
-
-
-def as_shown(
-    changes: Sequence[Change], kept: Sequence[Change], added: Sequence[Change]
-) -> Sequence[Change]:
-    """The changes with the chords that the page will show, so that no numeral belies a symbol.
-
-    The keys are those of the analysis, as is the numeral wherever the chords agree.
-    """
-    if not kept or not changes:
-        return changes
-    shown = in_order([*kept, *added])
-    times = [change.quarters for change in changes]
-    heard = [
-        changes[max(bisect_right(times, s.quarters + TOLERANCE_QUARTERS) - 1, 0)] for s in shown
-    ]
-    figures = numerals([symbol.chord for symbol in shown], [own.key for own in heard])
-    return [
-        replace(symbol, key=own.key, roman=own.roman if own.chord == symbol.chord else figure)
-        for symbol, own, figure in zip(shown, heard, figures, strict=True)
-    ]
-
-
 def in_order(symbols: Sequence[Change]) -> list[Change]:
     """By time. Of those that stand together, as in several parts, the first is taken."""
     firsts = {round(symbol.quarters, 6): symbol for symbol in reversed(symbols)}
@@ -156,12 +116,13 @@ def numeral_changes(changes: Iterable[Change]) -> list[Change]:
 
 
 def numeral_texts(changes: Iterable[Change]) -> list[str]:
-    """Each numeral, after its key where that is new: `f#: V65`."""
+    """Each numeral, after its key where that is new: `f#: V65`, or `D dorian: IV7`."""
     texts, previous = [], None
     for change in changes:
         text = printed_numeral(change.chord, change.key, change.roman) if change.roman else ""
         if text and change.key and change.key != previous:
-            text, previous = f"{change.key.letter_name}: {text}", change.key
+            name = change.key.name if change.key.is_modal else change.key.letter_name
+            text, previous = f"{name}: {text}", change.key
         texts.append(text)
     return texts
 

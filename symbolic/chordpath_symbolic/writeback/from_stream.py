@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import replace as replaced
+from dataclasses import replace
 
 import numpy as np
 from music21 import stream
@@ -15,7 +15,7 @@ from chordpath_symbolic.music21.files import through_music21
 from chordpath_symbolic.music21.stream_times import Stream, pieces
 from chordpath_symbolic.music21.streams import read_stream
 from chordpath_symbolic.notes import NoteTable
-from chordpath_symbolic.writeback.changes import Change, Written, changes_within
+from chordpath_symbolic.writeback.changes import Additions, Change, Written, changes_within
 from chordpath_symbolic.writeback.musicxml import Score, annotate_score
 
 _SAME_QUARTERS = 1e-4  # music21 writes lengths in 10,080ths of a quarter
@@ -24,19 +24,15 @@ _PLACEHOLDERS = re.compile(  # what music21 prints for a missing composer or tit
 )
 
 
-def annotate_export(
-    music: Stream, changes: Sequence[Change], *, roman: bool, replace: bool
-) -> Written:
+def annotate_export(music: Stream, changes: Sequence[Change], additions: Additions) -> Written:
     """One score, in which the pieces of an opus follow one another."""
     written = []
     # Piece by piece, because music21's export is quadratic in the number of bars.
     for piece, start, end in pieces(music):
         score = Score.read(_PLACEHOLDERS.sub(b"", _exported(piece)))
-        own = [
-            replaced(c, quarters=c.quarters - start) for c in changes_within(changes, start, end)
-        ]
+        own = [replace(c, quarters=c.quarters - start) for c in changes_within(changes, start, end)]
         moved = _moved(own, read_stream(piece), score.table())
-        written.append(annotate_score(score, moved, roman=roman, replace=replace))
+        written.append(annotate_score(score, moved, additions))
     if len(written) == 1:
         return written[0]
     return Written(
@@ -67,7 +63,7 @@ def _moved(changes: Sequence[Change], old: NoteTable, new: NoteTable) -> list[Ch
     times = np.array([change.quarters for change in changes])
     latest = np.maximum(np.searchsorted(before, times + _SAME_QUARTERS) - 1, 0)
     moved = times + (after - before)[latest]
-    return [replaced(c, quarters=at) for c, at in zip(changes, moved.tolist(), strict=True)]
+    return [replace(c, quarters=at) for c, at in zip(changes, moved.tolist(), strict=True)]
 
 
 def _onsets(table: NoteTable) -> Floats:

@@ -1,27 +1,23 @@
 """The chord that a MusicXML <harmony> names. A music21 ChordSymbol is read through one too."""
 
+import re
 from typing import Any
 
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import NO_CHORD, Chord
+from chordpath_core.theory.pitch import ascii_accidentals
 from chordpath_core.theory.quality import degrees, from_degrees
+from chordpath_core.theory.suffixes import from_suffix
 from chordpath_symbolic.writeback.harmony import KINDS, as_written
 
-_QUALITIES = {kind: quality for quality, kind in KINDS.items()} | {
-    "major-11th": "maj9(11)",
-    "suspended-fourth-seventh": "sus4(b7)",  # from here on they are music21's own
-    "seventh-flat-five": "7(*5,b5)",
-    "dominant-seventh": "7",
-    "half-diminished-seventh": "hdim7",
-    "minor-major-seventh": "minmaj7",
+_QUALITIES = {kind: quality for quality, kind in KINDS.items()}
+# The other kinds, MusicXML's and music21's own, are words that make up a lead-sheet suffix.
+_WORDS = {
+    **{"half-diminished": "ø", "flat-five": "b5", "minor-ninth": "7b9"},
+    **{"suspended-fourth": "sus4", "augmented": "aug", "diminished": "dim", "dominant": ""},
+    **{"minor": "m", "major": "maj", "seventh": "7", "ninth": "9", "th": "", "-": ""},
 }
-# music21 extends these to ninths and beyond, which are read without the extension.
-_FAMILIES = {
-    "augmented": "aug",
-    "diminished": "dim7",
-    "half-diminished": "hdim7",
-    "minor-major": "minmaj7",
-}
+_WORD = re.compile("|".join(_WORDS))
 _ACCIDENTALS = {-2: "bb", -1: "b", 0: "", 1: "#", 2: "##"}
 
 
@@ -30,19 +26,27 @@ def harmony_chord(harmony: Any, fifths: int) -> Chord:
 
     "No chord" also stands for one that we have no name for. The element is lxml's or music21's.
     """
-    kind = harmony.findtext("kind", "").strip()
-    family = next((quality for name, quality in _FAMILIES.items() if kind.startswith(name)), "")
     try:
-        base = _QUALITIES.get(kind, family)
-        notes = list(degrees(base))
+        notes = list(degrees(_kind_quality(harmony)))
         for degree in harmony.iterfind("degree"):
             notes = _changed(notes, degree)
+        if "4" in notes:
+            notes = [note for note in notes if note != "11"]
         root, bass = _note_name(harmony, "root"), _note_name(harmony, "bass")
         return as_written(
             Chord.parse(f"{root}:{from_degrees(frozenset(notes))}/{bass or 1}"), -fifths
         )
     except (KeyError, ValueError, ChordpathError):
         return NO_CHORD
+
+
+def _kind_quality(harmony: Any) -> str:
+    kind = harmony.findtext("kind", "").strip()
+    if kind == "other" and (text := harmony.find("kind").get("text")):
+        return from_suffix(ascii_accidentals("".join(text.split())))
+    if not kind:
+        raise ChordpathError("the symbol has no kind")
+    return _QUALITIES.get(kind) or from_suffix(_WORD.sub(lambda word: _WORDS[word[0]], kind))
 
 
 def _note_name(harmony: Any, tag: str) -> str:

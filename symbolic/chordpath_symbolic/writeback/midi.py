@@ -16,14 +16,15 @@ from chordpath_symbolic.midi.reader import read_midi, track_names
 from chordpath_symbolic.midi.writer import Event
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.writeback.changes import (
+    Additions,
     Change,
     Written,
     chord_changes,
-    in_free_bars,
     in_order,
     numeral_texts,
     spliced,
 )
+from chordpath_symbolic.writeback.lead_sheets import free_changes
 
 MARKER_TRACK = "Chord names (chordpath)"
 CHORD_TRACK = "Chords (chordpath)"
@@ -46,12 +47,10 @@ def annotate_midi(
     data: bytes,
     table: NoteTable,
     changes: Sequence[Change],
-    *,
-    roman: bool,
-    replace: bool,
-    chord_track: bool,
+    additions: Additions,
 ) -> Written:
     """The file with our tracks after its own. It becomes type 1, whose tracks play together."""
+    roman, replace = additions.roman, additions.replace
     layout = smf.read_layout(data)
     events = smf.read_events(data, layout)
     division = layout.ticks_per_quarter
@@ -63,14 +62,15 @@ def annotate_midi(
     bar_starts = (np.round(bars.starts * division) / division).tolist() if bars else [0.0]
     changes = [replaced(c, quarters=round(c.quarters * division) / division) for c in changes]
     taken = (message.tick / division for message in old)
-    new = in_free_bars(changes if roman else chord_changes(changes), taken, bar_starts)
+    wanted = changes if roman else chord_changes(changes)
+    new = free_changes(wanted, taken, bar_starts, fill=additions.fill)
 
     tracks: dict[int | str, list[Event]] = {}  # by the track to rewrite, or the name of a new one
     if new or replace:
         earlier = [(m.tick, midi_writer.meta(m.kind, m.data)) for m in old if m.track == markers]
         named = _named(MARKER_TRACK, [*earlier, *_markers(new, division, roman)])
         tracks[MARKER_TRACK if markers is None else markers] = named
-    if chord_track if voicings is None else replace:
+    if additions.chord_track if voicings is None else replace:
         channel = _free_channel(events, voicings)
         # The track plays what the markers say, and the user may have corrected those.
         kept = [Change(m.tick / division, c) for m in old if (c := _chord_in(m.data)) is not None]

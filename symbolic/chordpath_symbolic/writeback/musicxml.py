@@ -1,10 +1,12 @@
 """Chord symbols and Roman numerals, inserted into a MusicXML score."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
+from math import inf
 
 from chordpath_symbolic.musicxml.container import Element, parse_score, score_bytes
 from chordpath_symbolic.musicxml.part import Mark, Measure, Part, Spot
@@ -13,17 +15,18 @@ from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 from chordpath_symbolic.writeback import xml_text
 from chordpath_symbolic.writeback.changes import (
+    Additions,
     Change,
     Written,
-    as_shown,
+    changes_within,
     chord_changes,
-    in_free_bars,
     in_order,
     numeral_changes,
     numeral_texts,
 )
 from chordpath_symbolic.writeback.harmony import as_written, harmony_content
 from chordpath_symbolic.writeback.harmony_reading import harmony_chord
+from chordpath_symbolic.writeback.lead_sheets import as_shown, free_changes
 from chordpath_symbolic.writeback.numeral_words import is_numeral, words_content
 
 _FINEST_SPLIT = 1000  # of a division; finer than any tuplet
@@ -52,6 +55,18 @@ class Score:
         marks = (mark for part in self.parts for mark in part.marks if _is_symbol(mark.element))
         return in_order([Change(m.quarters, harmony_chord(m.element, m.fifths)) for m in marks])
 
+    def piece_starts(self) -> list[float]:
+        """Where each tune of a book begins: on a new system, with its bars counted afresh."""
+        return [0.0] + [
+            measure.bar.start
+            for part in self.parts[:1]
+            for previous, measure in pairwise(part.measures)
+            if measure.bar.number <= min(previous.bar.number, 1)
+            and previous.bar.number > 0
+            and measure.element.get("number") in ("0", "1")
+            and measure.element.find("print[@new-system='yes']") is not None
+        ]
+
 
 @dataclass(frozen=True)
 class _Place:
@@ -62,10 +77,9 @@ class _Place:
     finale: bool
 
 
-def annotate_score(
-    score: Score, changes: Sequence[Change], *, roman: bool, replace: bool
-) -> Written:
+def annotate_score(score: Score, changes: Sequence[Change], additions: Additions) -> Written:
     """The score's XML with symbols above the top staff, and numerals below the bottom one."""
+    roman, replace, fill = additions.roman, additions.replace, additions.fill
     marks = [mark for part in score.parts for mark in part.marks]
     old_symbols = [mark for mark in marks if _is_symbol(mark.element)]
     old_numerals = [mark for mark in marks if is_numeral(mark.element)]
@@ -78,27 +92,35 @@ def annotate_score(
     longest = max((part.measures for part in score.parts), key=len, default=[])
     bar_starts = [measure.bar.start for measure in longest]
 
+    # Once for the whole score, so that a book of tunes costs no more than its tunes do.
+    taken_symbols, taken_numerals = (_times(old, bar_starts) for old in (old_symbols, old_numerals))
+    kept = score.symbols() if roman and not replace else []
+    kept_times = [symbol.quarters for symbol in kept]
+    symbols: list[Change] = []
+    numerals: dict[Change, str] = {}
+    for start, end in pairwise([*score.piece_starts(), inf]):
+        own, bars = changes_within(changes, start, end), bar_starts[_within(bar_starts, start, end)]
+        taken = taken_symbols[_within(taken_symbols, start, end)]
+        symbols += (free := free_changes(chord_changes(own), taken, bars, fill=fill))
+        if roman:
+            shown = numeral_changes(as_shown(own, kept[_within(kept_times, start, end)], free))
+            taken = taken_numerals[_within(taken_numerals, start, end)]
+            free = free_changes(shown, taken, bars, fill=fill)
+            numerals.update(zip(free, numeral_texts(free), strict=True))
+
     before: defaultdict[Element, str] = defaultdict(str)
     at_the_end: defaultdict[Element, str] = defaultdict(str)
-    symbols = in_free_bars(chord_changes(changes), _times(old_symbols, bar_starts), bar_starts)
     placed = list(_places(score.parts, symbols, removed, top=True))
     for change, place in placed:
         content = harmony_content(as_written(change.chord, place.spot.fifths))
         before[place.spot.element] += _bracketed("harmony", "above", content, place)
-    if roman:
-        shown = as_shown(changes, [] if replace else score.symbols(), symbols)
-        numerals = in_free_bars(
-            numeral_changes(shown), _times(old_numerals, bar_starts), bar_starts
-        )
-        below = list(_places(score.parts, numerals, removed, top=False))
-        texts = numeral_texts((change for change, _ in below))
-        reached: dict[Element, float] = {}
-        for text, (_, place) in reversed(list(zip(texts, below, strict=True))):
-            content, spot = words_content(text), place.spot.element
-            if closing := _stepping_back(content, place, reached, removed):
-                at_the_end[place.measure.element] += closing
-            else:
-                before[spot] = _bracketed("direction", "below", content, place) + before[spot]
+    reached: dict[Element, float] = {}
+    for change, place in reversed(list(_places(score.parts, numerals, removed, top=False))):
+        content, spot = words_content(numerals[change]), place.spot.element
+        if closing := _stepping_back(content, place, reached, removed):
+            at_the_end[place.measure.element] += closing
+        else:
+            before[spot] = _bracketed("direction", "below", content, place) + before[spot]
     xml = xml_text.edited(score.xml, score.root, before, at_the_end, removed)
     return Written(xml, added=len(placed), kept=len(old_symbols))
 
@@ -107,12 +129,20 @@ def _is_symbol(element: Element) -> bool:
     return element.tag == "harmony" and not is_numeral(element)
 
 
-def _times(marks: list[Mark], bar_starts: list[float]) -> Iterator[float]:
-    """When each mark stands; one on the closing barline still belongs to its own bar."""
+def _times(marks: list[Mark], bar_starts: list[float]) -> list[float]:
+    """When the marks stand, in order; one on the closing barline still belongs to its own bar."""
+    times = []
     for mark in marks:
         following = bisect_right(bar_starts, mark.bar_start + TOLERANCE_QUARTERS)
-        barline = bar_starts[following] if following < len(bar_starts) else float("inf")
-        yield min(mark.quarters, barline - 10 * TOLERANCE_QUARTERS)
+        barline = bar_starts[following] if following < len(bar_starts) else inf
+        times.append(min(mark.quarters, barline - 10 * TOLERANCE_QUARTERS))
+    return sorted(times)
+
+
+def _within(times: list[float], start: float, end: float) -> slice:
+    """Those of one piece. An offset may put the very first symbol before time 0."""
+    first, stop = (bisect_left(times, edge - TOLERANCE_QUARTERS) for edge in (start, end))
+    return slice(first if start else 0, stop)
 
 
 def _with_brackets(element: Element) -> list[Element]:
@@ -140,7 +170,7 @@ def _with_brackets(element: Element) -> list[Element]:
 
 
 def _places(
-    parts: list[Part], changes: Sequence[Change], removed: Set[Element], *, top: bool
+    parts: list[Part], changes: Iterable[Change], removed: Set[Element], *, top: bool
 ) -> Iterator[tuple[Change, _Place]]:
     """Each change on the outer staff of the outermost part that has anything written there."""
     order = parts if top else parts[::-1]

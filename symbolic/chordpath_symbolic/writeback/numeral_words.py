@@ -9,11 +9,12 @@ from html import escape
 from chordpath_symbolic.musicxml.container import Element
 
 _SIGNATURE = "chordpath numeral"  # an unprinted mark that tells ours from the user's words
-_STYLE = 'default-y="-90" font-size="12" font-style="normal"'  # clear of most stems
-_SIGNS = re.compile(r"#|(?<=[iv])o|(?<!^)b|^b(?![b#]*:)")  # but not the name of B minor
-_PRINTED_SIGNS = {"#": "♯", "o": "°", "b": "♭"}
-_FIGURES = re.compile(r"\d+(?![^[]*])")  # outside brackets
-_RAISED = str.maketrans("2345679", "²³⁴⁵⁶⁷⁹")
+TENTHS_BELOW_TOP_LINE, FONT_SIZE = 90, 12  # clear of most stems
+_STYLE = f'default-y="-{TENTHS_BELOW_TOP_LINE}" font-size="{FONT_SIZE}" font-style="normal"'
+_KEY_ACCIDENTALS = re.compile(r"(?<=^[A-Ga-g])[b#]+")
+_SIGNS = str.maketrans("b#", "♭♯")
+_FIGURES = re.compile(r"(?P<inversion>6[45]|4[23])|6/9|(?P<bass>/[♭♯]?\d)|\d+")
+_RAISED = str.maketrans("12345679", "¹²³⁴⁵⁶⁷⁹")
 _LOWERED = str.maketrans("2345", "₂₃₄₅")
 
 
@@ -28,11 +29,15 @@ def words_content(text: str) -> str:
 
 def printed(text: str) -> str:
     """With true accidentals, and figures above and below the line."""
-    signed = _SIGNS.sub(lambda sign: _PRINTED_SIGNS[sign[0]], text)
-    return _FIGURES.sub(
-        lambda figures: figures[0][0].translate(_RAISED) + figures[0][1:].translate(_LOWERED),
-        signed,
-    )
+    key, colon, numeral = text.rpartition(": ")
+    key = _KEY_ACCIDENTALS.sub(lambda signs: signs[0].translate(_SIGNS), key)
+    return key + colon + _FIGURES.sub(_set_figures, numeral.translate(_SIGNS))
+
+
+def _set_figures(figures: re.Match[str]) -> str:
+    if figures["inversion"]:
+        return figures[0][0].translate(_RAISED) + figures[0][1].translate(_LOWERED)
+    return figures[0] if figures["bass"] else figures[0].translate(_RAISED)
 
 
 def is_numeral(element: Element) -> bool:

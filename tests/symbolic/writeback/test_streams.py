@@ -5,6 +5,7 @@ from pathlib import Path
 
 import mido
 import pytest
+from lxml import etree
 from music21 import chord, converter, corpus, harmony, stream
 
 import chordpath
@@ -27,7 +28,7 @@ from written_music import (
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 CADENCE = [(0, "C"), (4, "F"), (8, "G"), (12, "C")]
 
 
@@ -59,7 +60,30 @@ def test_a_copy_gains_symbols_that_survive_writing(make, tmp_path):
     assert _census(result) == _census(original)
     written = result.write("musicxml", tmp_path / "out.musicxml")
     assert spans(read_notes(written)) == spans(read_notes(original))
-    assert [found for found in symbols(parsed(written)) if found[1]] == expected(*CADENCE)
+    again = parsed(written)
+    assert symbols(again) == expected(*CADENCE)
+    assert [words.content for words in again["TextExpression"]] == ["C: I", "IV", "V", "I"]
+
+
+@pytest.mark.parametrize("kind", [stream.Stream, stream.Part])
+def test_a_stream_without_measures_gains_no_voice_of_rests(kind, tmp_path):
+    original = kind(_flat().elements)
+    changes = [(0, "C"), (2, "Am7"), (5, "N"), (6, "F"), (9, "G7b9")]
+    labels = write_labels(tmp_path / "in.lab", *changes)
+    result = chordpath.annotate(original, roman=True, labels=labels, time="quarters")
+    assert len(result.getElementsByClass(harmony.ChordSymbol)) == len(changes)
+    before, after = (parsed(m.write("musicxml", tmp_path / "out.xml")) for m in (original, result))
+    assert _census(after) == _census(before)
+    assert symbols(after) == expected(*changes)
+
+
+def test_musescore_shows_the_numerals(program, tmp_path):
+    chordpath.annotate(parsed(cadence_score()), roman=True).write("musicxml", tmp_path / "out.xml")
+    environment = {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path)}
+    command = [program("mscore3"), "out.xml", "-o", "out.mscx"]
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
+    texts = etree.parse(tmp_path / "out.mscx").iterfind(".//StaffText/text")
+    assert ["".join(text.itertext()) for text in texts] == ["C: I", "IV", "V", "I"]
 
 
 def test_changes_inside_held_notes_add_no_voices_or_rests(tmp_path):
@@ -96,11 +120,14 @@ def test_a_transposing_part_gets_written_pitch():
 def test_existing_symbols_stay_unless_replaced_and_nothing_doubles():
     original = parsed(cadence_score())
     original.parts[0].measure(2).insert(0, harmony.ChordSymbol("Dm"))
-    once = chordpath.annotate(original, roman=True)
+    once = chordpath.annotate(original, roman=True, fill=True)
     twice = chordpath.annotate(once, roman=True)
     assert symbols(twice) == expected((0, "C"), (4, "Dm"), (8, "G"), (12, "C"))
     assert len(twice["RomanNumeral"]) == 4
-    assert symbols(chordpath.annotate(once, replace=True)) == expected(*CADENCE)
+    replaced = chordpath.annotate(once, replace=True)
+    assert symbols(replaced) == expected(*CADENCE)
+    assert not replaced["RomanNumeral"]
+    assert not replaced["TextExpression"]
 
 
 def test_each_piece_of_an_opus_states_its_first_chord():

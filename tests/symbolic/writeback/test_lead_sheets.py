@@ -5,9 +5,6 @@ from music21 import harmony as symbols
 from music21 import roman, stream
 
 import chordpath
-from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.quality import SHORTHANDS
-from chordpath_symbolic.writeback.harmony import harmony_content
 from chordpath_symbolic.writeback.musicxml import Score
 from chordpath_symbolic.writeback.streams import stream_symbols
 from small_songs import run
@@ -34,10 +31,10 @@ FOR_CLARINET = lead_sheet(
 @pytest.mark.parametrize(("replace", "figures"), [(False, "I ii V vi"), (True, "I IV V I")])
 def test_numerals_agree_with_the_symbols_above_them(tmp_path, sheet, replace, figures):
     (source := tmp_path / "sheet.xml").write_bytes(sheet)
-    chordpath.annotate(source, tmp_path / "out.xml", roman=True, replace=replace)
+    chordpath.annotate(source, tmp_path / "out.xml", roman=True, replace=replace, fill=True)
     words = Score.read((tmp_path / "out.xml").read_bytes()).root.iter("words")
     assert " ".join(word.text for word in words) == f"C: {figures}"
-    annotated = chordpath.annotate(parsed(sheet), roman=True, replace=replace)
+    annotated = chordpath.annotate(parsed(sheet), roman=True, replace=replace, fill=True)
     assert " ".join(numeral.figure for numeral in annotated[roman.RomanNumeral]) == figures
 
 
@@ -69,15 +66,66 @@ def test_a_score_without_symbols_is_no_label_file(tmp_path):
         chordpath.analyze(plain).with_labels(plain)
 
 
+def _annotated(tmp_path, sheet, name="sheet.xml", **options):
+    """The counts, and the numerals."""
+    (source := tmp_path / name).write_bytes(sheet)
+    counts = chordpath.annotate(source, tmp_path / "out.xml", force=True, **options)
+    root = Score.read((tmp_path / "out.xml").read_bytes()).root
+    return counts, root.xpath("//direction[.//other-direction]//words/text()")
+
+
+def test_a_symbol_lasts_until_the_next_and_an_upbeat_stays_bare(tmp_path):
+    bars = [harmony("C", "dominant") + notes("E4", 4), notes("D4 F4 Bb4", 4), notes("F4 A4 C5", 4)]
+    sheet = score([attributes() + notes("G4 B4 D5", 1), *bars], first_bar=0)
+    assert _annotated(tmp_path, sheet)[0] == (0, 1)
+    assert (tmp_path / "out.xml").read_bytes() == sheet
+    assert len(chordpath.annotate(parsed(sheet))["ChordSymbol"]) == 1
+    assert _annotated(tmp_path, sheet, fill=True)[0].added >= 2
+
+
+def test_the_key_follows_the_symbols_and_not_the_melody(tmp_path):
+    tune = {("D", "minor-seventh"): "A4", ("G", "dominant"): "B4", ("C", "major"): "E5"}
+    bars = [harmony(*symbol) + notes(name, 2) + notes("A4", 2) for symbol, name in tune.items()] * 2
+    sheet = score([attributes() + bars[0], *bars[1:]])
+    assert _annotated(tmp_path, sheet, roman=True)[1] == ["C: ii⁷", "V⁷", "I", "ii⁷", "V⁷", "I"]
+    numerals = chordpath.annotate(parsed(sheet), roman=True)[roman.RomanNumeral]
+    assert [numeral.figure for numeral in numerals] == ["ii7", "V7", "I"] * 2
+
+
+def test_a_symbol_ends_with_its_tune(tmp_path):
+    head = "M:4/4\nL:1/1\nK:C\n"
+    book = f'X:1\n{head}"C"[CEG]|[CFA]|\n\nX:2\n{head}[CEG]|[B,DG]|[CEG]|\n'
+    assert _annotated(tmp_path, book.encode(), "book.abc")[0] == (3, 1)
+
+
+@pytest.mark.sweep
+def test_no_symbol_is_added_after_a_real_sheets_first(data, tmp_path):
+    paths = sorted(data.glob("lead-sheets/train/*.mxl"))
+    assert len(paths) > 300
+    for path in paths:
+        chordpath.annotate(path, tmp_path / "out.xml", force=True)
+        before, after = (Score.read(p.read_bytes()).symbols() for p in (path, tmp_path / "out.xml"))
+        assert not before or after[-len(before) :] == before, path
+
+
 def _read(content):
     xml = score([attributes() + f"<harmony>{content}</harmony>" + notes("C4", 4)])
     return Score.read(xml).symbols()[0].chord
 
 
-@pytest.mark.parametrize("quality", [*SHORTHANDS, "min7(11)", "7(*3)"])
-def test_what_we_write_is_read_back(quality):
-    for label in (f"Bb:{quality}", f"F#:{quality}/5"):
-        assert _read(harmony_content(Chord.parse(label))) == Chord.parse(label)
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        ("<kind>augmented-seventh</kind>", "C7#5"),
+        ("<kind>augmented-ninth</kind>", "C9#5"),
+        ("<kind>half-diminished-ninth</kind>", "Cm9b5"),
+        ("<kind>major-11th</kind>", "Cmaj11"),
+        ("<kind>maj69</kind>", "C6/9"),
+        ('<kind text="7alt">other</kind>', "C7#5#9"),
+    ],
+)
+def test_other_programs_kinds(kind, name):
+    assert _read(f"<root><root-step>C</root-step></root>{kind}").name == name
 
 
 @pytest.mark.parametrize(

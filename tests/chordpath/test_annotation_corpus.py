@@ -15,7 +15,7 @@ CORPUS = common.getCorpusFilePath()
 
 def _check(path, output):
     analysis = chordpath.analyze(path)
-    counts = chordpath.annotate(path, output, roman=True)
+    counts = chordpath.annotate(path, output, roman=True, force=True)
     assert bool(sum(counts)) >= any(segment.chord for segment in analysis.segments)
     before, after = read_notes(path), read_notes(output)
     if path.suffix in MUSICXML_SUFFIXES:

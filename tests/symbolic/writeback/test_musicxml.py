@@ -76,7 +76,7 @@ def annotated(tmp_path):
         (tmp_path / source).write_bytes(data)
         if changes:
             options |= {"labels": write_labels(tmp_path / "in.lab", *changes), "time": "quarters"}
-        run.counts = chordpath.annotate(tmp_path / source, tmp_path / output, **options)
+        run.counts = chordpath.annotate(tmp_path / source, tmp_path / output, force=True, **options)
         return (tmp_path / output).read_bytes()
 
     return run
@@ -114,8 +114,8 @@ def test_symbols_and_numerals_land_at_awkward_places(annotated, head):
 
 
 def test_numerals_are_printed_with_their_signs():
-    texts = ["bb: viio7", "b: bVI64", "f#: V7[no3]/#iv", "bII6[add11]"]
-    wanted = ["b♭: vii°⁷", "b: ♭VI⁶₄", "f♯: V⁷[no3]/♯iv", "♭II⁶[add11]"]
+    texts = ["bb: vii°7", "b: bVI64", "f#: V7b9/#iv", "F blues: IV13", "ii7/5", "I6/9"]
+    wanted = ["b♭: vii°⁷", "b: ♭VI⁶₄", "f♯: V⁷♭⁹/♯iv", "F blues: IV¹³", "ii⁷/5", "I⁶/⁹"]
     assert [printed(text) for text in texts] == wanted
 
 
@@ -172,7 +172,8 @@ def test_a_piano_gets_symbols_on_its_top_staff_and_numerals_on_its_bottom(annota
 def test_the_users_symbols_stay_unless_replaced(annotated):
     original = cadence_score().replace(b'"2">\n', b'"2">\n' + harmony("D", "minor").encode())
     changes = [(0, "C"), (4, "F"), (6, "G"), (12, "C")]
-    xml = annotated(original, changes)
+    assert symbols(parsed(annotated(original, changes))) == expected((0, "C"), (4, "Dm"))
+    xml = annotated(original, changes, fill=True)
     assert symbols(parsed(xml)) == expected((0, "C"), (4, "Dm"), (8, "G"), (12, "C"))
     assert annotated.counts == (3, 1)
     assert symbols(parsed(annotated(original, changes, replace=True))) == expected(*changes)
@@ -282,7 +283,10 @@ def test_the_command_reports_and_refuses(tmp_path, monkeypatch):
 
     assert run("in.xml", "-o", "a.xml") == (0, "a.xml: added 4 chord symbols\n")
     assert "added 0 chord symbols, kept 4" in run("a.xml", "-o", "b.xml")[1]
-    assert run("in.xml", "-o", "in.xml")[0] == 1
+    assert run("in.xml", "-o", "in.xml", "--force")[0] == 1
+    assert "use --force" in run("in.xml", "-o", "a.xml", "--roman")[1]
+    assert run("in.xml", "-o", "a.xml", "--roman", "--key", "F lydian", "--force")[0] == 0
+    assert numerals(Path("a.xml").read_bytes())[0][2] == "F lydian: V"
     assert Path("in.xml").read_bytes() == cadence_score()
     assert run("missing.xml", "-o", "c.xml") == (
         1,
@@ -331,7 +335,7 @@ def test_musescore_keeps_the_positions(annotated, in_musescore, head):
 
 def _check_score(path, output):
     """Only insertions, and music21 finds each analysed chord where it was analysed."""
-    counts = chordpath.annotate(path, output, roman=True)
+    counts = chordpath.annotate(path, output, force=True, roman=True)
     before, after = (score_bytes(file.read_bytes()) for file in (path, output))
     codec = "utf-16" if before[:2] in (b"\xff\xfe", b"\xfe\xff") else "latin-1"
     assert without_insertions(after.decode(codec)) == without_insertions(before.decode(codec)), path
@@ -340,10 +344,10 @@ def _check_score(path, output):
         == before.decode(codec).count("<harmony") + counts.added
     )
     again = output.with_stem("again")
-    assert chordpath.annotate(output, again, roman=True).added == 0, path
+    assert chordpath.annotate(output, again, force=True, roman=True).added == 0, path
     assert score_bytes(again.read_bytes()) == after, path
     if b"<harmony" in before:
-        chordpath.annotate(path, output, roman=True, replace=True)
+        chordpath.annotate(path, output, force=True, roman=True, replace=True)
     analysis = chordpath.analyze(path)
     changes = chord_changes(notated_changes(analysis, read_notes(path)))
     assert {round(c.quarters, 4) for c in changes} <= {

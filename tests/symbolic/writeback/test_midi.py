@@ -29,7 +29,7 @@ MARKERS = [(0, "C"), (2, "F"), (6, "G"), (10, "C")]
 def annotated(tmp_path):
     def run(data, source="in.mid", output="out.mid", **options):
         (tmp_path / source).write_bytes(data)
-        run.counts = chordpath.annotate(tmp_path / source, tmp_path / output, **options)
+        run.counts = chordpath.annotate(tmp_path / source, tmp_path / output, force=True, **options)
         return (tmp_path / output).read_bytes()
 
     return run
@@ -112,8 +112,10 @@ def test_annotating_twice_doubles_nothing_and_replace_swaps_both_tracks(annotate
 
 
 def test_the_users_chord_markers_keep_their_bars_but_section_markers_do_not(annotated):
-    data = annotated(midi(marker(0, "Intro"), marker(4, "Dm7"), *cadence_events()))
-    assert [text for _, text in markers(data)] == ["Intro", "C", "Dm7", "G", "C"]
+    song = midi(marker(0, "Intro"), marker(4, "Dm7"), *cadence_events())
+    assert [text for _, text in markers(annotated(song))] == ["Intro", "C", "Dm7"]
+    filled = markers(annotated(song, fill=True))
+    assert [text for _, text in filled] == ["Intro", "C", "Dm7", "G", "C"]
     annotated(midi(marker(0, "A"), marker(8, "B"), *cadence_events()))
     assert annotated.counts == (4, 0)
 
@@ -151,7 +153,7 @@ def test_a_recording_becomes_a_chord_track(annotated):
 
 
 def _check_file(path, output):
-    chordpath.annotate(path, output, replace=True)
+    chordpath.annotate(path, output, replace=True, force=True)
     before, after = tracks(path.read_bytes()), tracks(output.read_bytes())
     assert len(after) == len(before) + 1
     assert all(new.endswith(old) for old, new in zip(before, after, strict=False)), path
