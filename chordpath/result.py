@@ -192,16 +192,54 @@ class Analysis(Transcription):
         transpose: int = 0,
         capo: int | Literal["auto"] = 0,
         roman: bool = False,
+        nashville: bool = False,
+        full: bool = False,
+        diagrams: str | None = None,
         bars_per_line: int = views.BARS_PER_LINE,
     ) -> str:
-        """A chart to play from, as "text", "chordpro" or "html".
+        """A chart to play from, with each section once and the order of play.
 
-        `transpose` moves the music by semitones. `capo` is a fret, or "auto" for the one with the
-        most open chords, and the chart then shows the shapes to finger. `roman` adds numerals.
+        Parameters
+        ----------
+        format : {"text", "chordpro", "html"}
+        transpose : int
+            Semitones to move the music up by, or down if negative.
+        capo : int or "auto"
+            A fret, or the one with the most open chords. The chart shows the shapes to finger.
+        roman : bool
+            Add Roman numerals under the chords.
+        nashville : bool
+            Write Nashville numbers in place of the chords' names.
+        full : bool
+            Write every repeat out.
+        diagrams : {"guitar", "ukulele", "piano", "none"}, optional
+            For an HTML chart, which by default has guitar diagrams.
+        bars_per_line : int
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import chordpath
+        >>> chart = chordpath.analyze("examples/music/song.mid").chart(capo=3)
+        >>> print(chart.splitlines()[2])
+        Capo 3: play these C major shapes as written, which sound in Eb major.
         """
         from chordpath.views.chart import render_chart
 
-        return render_chart(self, format, transpose, capo, roman, bars_per_line)
+        return render_chart(
+            self,
+            format,
+            transpose=transpose,
+            capo=capo,
+            roman=roman,
+            nashville=nashville,
+            full=full,
+            diagrams=diagrams,
+            bars_per_line=bars_per_line,
+        )
 
     def view(
         self,

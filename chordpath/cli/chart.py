@@ -5,8 +5,11 @@ from typing import Any
 
 import click
 
-from chordpath.cli import options, showing
-from chordpath.views import BARS_PER_LINE, CHART_SUFFIXES
+from chordpath.cli import showing
+from chordpath.cli.output import force, output_file
+from chordpath.views import BARS_PER_LINE, CHART_SUFFIXES, DIAGRAMS, INSTRUMENTS
+
+_LAYOUT = ("transpose", "capo", "roman", "nashville", "full", "diagrams", "bars_per_line")
 
 
 @click.command("chart", short_help="Print a chart to play from.")
@@ -20,6 +23,14 @@ from chordpath.views import BARS_PER_LINE, CHART_SUFFIXES
     type=click.Choice(list(CHART_SUFFIXES)),
     help="What to write; by default, as the extension says, or text.",
 )
+@force
+@click.option("--full", is_flag=True, help="Write every repeat out.")
+@click.option(
+    "--diagrams",
+    type=click.Choice(DIAGRAMS),
+    help="The instrument for an HTML chart's chord diagrams; guitar by default.",
+)
+@click.option("--nashville", is_flag=True, help="Write Nashville numbers in place of the names.")
 @click.option("--roman", "--numerals", is_flag=True, help="Add Roman numerals under the chords.")
 @click.option(
     "--bars-per-line",
@@ -29,23 +40,27 @@ from chordpath.views import BARS_PER_LINE, CHART_SUFFIXES
     help=f"{BARS_PER_LINE} by default.",
 )
 @showing.shared_options
-def command(source: str, output: str | None, format: str | None, **choices: Any) -> None:
-    """Print the key, tempo and metre of INPUT, and then its chords in bars.
+def command(
+    source: str, output: str | None, format: str | None, force: bool, **choices: Any
+) -> None:
+    """Print the key, tempo and metre of INPUT, its order of play, and each section once.
 
     A dot is a beat on which the chord carries on, and ~ joins chords that share a beat. Music
     with no steady beat gets times instead of bars.
     """
-    from chordpath_core.io.files import atomic_write
+    from chordpath.overwrite import write_output
 
     output = None if output == "-" else output
     if output:
-        output = options.output_file(output, source, CHART_SUFFIXES[format or "text"][0])
+        output = output_file(output, source, CHART_SUFFIXES[format or "text"][0])
     format = format or (_format(output) if output else "text")
-    layout = {name: choices.pop(name) for name in ("transpose", "capo", "roman", "bars_per_line")}
+    layout = {name: choices.pop(name) for name in _LAYOUT}
+    if layout["diagrams"] in INSTRUMENTS and format != "html":
+        raise click.UsageError("Only an HTML chart has diagrams: add -o chart.html.")
     piece = showing.load(source, **choices)
     text = piece.shown.chart(format, **layout)
     if output:
-        atomic_write(output, text, inputs=piece.inputs)
+        write_output(output, text, inputs=piece.inputs, force=force)
     else:  # ChordPro and HTML are UTF-8, whatever the terminal's encoding
         click.echo(text if format == "text" else text.encode(), nl=False)
 

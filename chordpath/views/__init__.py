@@ -14,3 +14,4 @@ PANELS = ("chords", "notes", "chroma", "scores", "transitions")
 HIGHEST_CAPO = 11
 BARS_PER_LINE = 4
 INSTRUMENTS = ("guitar", "ukulele", "piano")
+DIAGRAMS = (*INSTRUMENTS, "none")

@@ -45,7 +45,7 @@ def _chord_box(chord: Chord, instrument: str) -> str:
     position = (
         f'<path d="M{_LEFT} {_TOP}h{width}" stroke-width="3"/>'
         if first == 1
-        else f'<text x="11" y="22" font-size="10" text-anchor="end" fill="currentColor"'
+        else f'<text x="10.5" y="22" font-size="10" text-anchor="end" fill="currentColor"'
         f' stroke="none">{first}</text>'
     )
     spoken = " ".join("x" if fret == MUTED else str(fret) for fret in frets)

@@ -3,23 +3,35 @@
 import colorsys
 import re
 from functools import lru_cache
+from pathlib import PurePath
 
 from chordpath.labels.exports.plain import printable
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.quality import semitones
 
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _FLATS = re.compile(r"(?<=[A-G])b+|b+(?=[\dIViv])")  # after a note, or before a degree
+_HYPHEN_IN_WORDS = re.compile(r"(?<!\d)-|-(?!\d)")  # not the one in 2024-05
 _NO_CHORD_COLOUR = "#e4e4e4"
 _HUE_OF_C = 0.58  # blue
 _MAJOR_THIRD = 4
 
 
-def title_of(analysis: Analysis) -> str:
+def title_of(analysis: Transcription) -> str:
     """The piece's own title, or else its file's name, as one printable line."""
-    title = " ".join(analysis.title.split()) or (analysis.source.stem if analysis.source else "")
-    return _NOT_IN_XML.sub("\ufffd", printable(title))
+    stem = PurePath(analysis.file_name).stem
+    title = _from_file_name(stem) if analysis.title.strip() in ("", stem) else analysis.title
+    return _NOT_IN_XML.sub("\ufffd", printable(" ".join(title.split())))
+
+
+def _from_file_name(stem: str) -> str:
+    """A name with spaces or capitals was typed with care, and keeps its hyphens and its case."""
+    title = stem.replace("_", " ")
+    if " " in stem or not stem.islower():
+        return title
+    words = _HYPHEN_IN_WORDS.sub(" ", title).split()
+    return " ".join(word if re.search(r"\d", word) else word.capitalize() for word in words)
 
 
 def engraved(name: str) -> str:

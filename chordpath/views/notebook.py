@@ -8,9 +8,9 @@ from html import escape
 from chordpath.labels.exports.terminal import table
 from chordpath.views import chart_text
 from chordpath.views.display import clock, colour, engraved
+from chordpath.views.notation import Style
 from chordpath.views.sheet import lay_out
-from chordpath.views.transposition import Transposition
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 
 _MOST_ROWS = 2000  # of each listing, and segments in the strip: output is saved in the notebook
 _NAMED_SHARE = 0.008  # of the strip's width, for each letter of a name that is to fit
@@ -19,19 +19,19 @@ _PIECE = "overflow:hidden;white-space:nowrap;text-align:center"
 _LISTING = "max-height:24em;overflow:auto;white-space:pre"
 
 
-def notebook_html(analysis: Analysis) -> str:
-    sheet = lay_out(analysis, Transposition(), roman=True)
+def notebook_html(analysis: Transcription) -> str:
+    sheet = lay_out(analysis, Style(roman=True))
     facts = engraved(" · ".join([*sheet.facts, clock(analysis.duration), *sheet.notices]))
     return (
         f"<div><div><b>{escape(sheet.title or 'Chords')}</b> {escape(facts)}</div>"
         f"{_strip(analysis) if len(analysis.segments) <= _MOST_ROWS else ''}"
-        f"{_listing(chart_text.body(sheet))}"
+        f"{_listing([*chart_text.order(sheet), *sheet.legend, *chart_text.body(sheet)])}"
         f"<details><summary>Segments: {len(analysis.segments):,}</summary>"
         f"{_listing(table(analysis).partition(chr(10) * 2)[2].splitlines())}</details></div>"
     )
 
 
-def _strip(analysis: Analysis) -> str:
+def _strip(analysis: Transcription) -> str:
     pieces = []
     for segment in analysis.segments:
         share = (segment.end - segment.start) / analysis.duration

@@ -1,17 +1,16 @@
 """The chords as a player reads them: moved to another key, and fingered above a capo."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Integral
 from typing import Literal
 
 from chordpath.views import HIGHEST_CAPO
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import Chord
-from chordpath_core.theory.key import Key
-from chordpath_core.theory.pitch import PitchName
+from chordpath_core.theory.key import Key, with_spelled_bass
 from chordpath_core.theory.quality import degrees, semitones
 
 Capo = int | Literal["auto"]
@@ -43,7 +42,7 @@ class Transposition:
         return _written(chord, self.semitones - self.capo, self.key(key))
 
 
-def transposition(analysis: Analysis, semitones: int = 0, capo: Capo = 0) -> Transposition:
+def transposition(analysis: Transcription, semitones: int = 0, capo: Capo = 0) -> Transposition:
     """Checks the user's choices, and finds the fret for "auto"."""
     if not isinstance(semitones, Integral):
         raise ChordpathError(f"transpose is {semitones!r}; it must be a whole number of semitones")
@@ -54,7 +53,7 @@ def transposition(analysis: Analysis, semitones: int = 0, capo: Capo = 0) -> Tra
     return Transposition(semitones, capo)
 
 
-def _easiest_capo(analysis: Analysis, shift: int) -> int:
+def _easiest_capo(analysis: Transcription, shift: int) -> int:
     """The fret that leaves the most time on open chords."""
     milliseconds: Counter[tuple[int, str]] = Counter()
     for segment in analysis.segments:
@@ -88,15 +87,11 @@ def _plainly(chord: Chord, key: Key) -> Chord:
     if root and root.alter and root.pitch_class in _WHITE_KEYS:
         in_key = -1 <= root.fifths - key.signature <= 5
         if not in_key and "b5" not in degrees(chord.quality):
-            return chord.transposed(0)
+            return with_spelled_bass(key, chord.transposed(0))
     return chord
 
 
 @lru_cache(maxsize=4096)
 def _written(chord: Chord, shift: int, key: Key | None) -> Chord:
     chord = chord.transposed(shift) if shift % 12 else chord
-    chord = _plainly(key.spell(chord), key) if key else chord
-    if chord.root and chord.bass and abs(chord.bass.alter) > 1:  # Cdim7/A, not Cdim7/Bbb
-        bass = PitchName(chord.bass.fifths + (12 if chord.bass.alter < 0 else -12))
-        return replace(chord, bass_degree=bass.degree_over(chord.root))
-    return chord
+    return _plainly(key.spell(chord), key) if key else chord

@@ -1,14 +1,16 @@
 import re
 import subprocess
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 import pytest
 
 from chordpath import Chord, ChordpathError
-from chordpath.views.sheet import lay_out
+from chordpath.views.diagrams import diagram
+from chordpath.views.notation import Style, written_bars
 from chordpath.views.transposition import Transposition
-from chordpath_core.theory.vocabulary import load_vocabulary
+from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES, load_vocabulary, on_every_root
 from small_songs import analysis_of, run, timeline_of, write_song
 
 
@@ -17,6 +19,7 @@ def piece(music, bars=None, keys="C", **fields):
     names, lengths = zip(*((*word.split(":"), 4)[:2] for word in music.split()), strict=True)
     quarters = np.cumsum([0, *map(float, lengths)])
     bars = bars or [(number + 1, "4/4", 4) for number in range(round(quarters[-1] / 4))]
+    fields.setdefault("known_sections", ())
     return analysis_of(names, (quarters / 2).tolist(), keys, timeline_of(bars), **fields)
 
 
@@ -79,7 +82,9 @@ def test_a_new_key_or_metre_stands_over_its_place():
 
 
 def test_without_a_beat_there_are_times_and_no_bars():
-    song = analysis_of(["N", "C", "G", "N", "Am", "N"], [0, 1, 3.5, 65, 80, 84, 90])
+    song = analysis_of(
+        ["N", "C", "G", "N", "Am", "N"], [0, 1, 3.5, 65, 80, 84, 90], known_sections=()
+    )
     assert "Key: C major   No steady beat" in song.chart()
     assert lines(song.chart()) == ["0:01 0:03", "C G", "1:05", "N.C. (15 seconds)", "1:20", "Am"]
     assert "[C]0:01   [G]0:03\n" in song.chart("chordpro")
@@ -150,19 +155,83 @@ def test_a_title_stays_text():
     assert "<img" not in song.chart("html")
 
 
+def test_a_chart_keeps_the_bars_of_the_analysis(tmp_path):
+    chart = piece("N:1" + " C G" * 6 + " C:3", source=tmp_path / "a.mid").chart()
+    assert lines(chart)[:2] == [
+        "1 | N.C. C . . |",
+        "2 |: C G . . | G C . . | C G . . | G C . . :| x3",
+    ]
+
+
+def test_brief_doubtful_chords_between_beats_are_not_written():
+    song = piece("D:0.5 A:0.5 G:2.5 A:0.25 G:0.25 C")
+    doubtful = replace(song, segments=tuple(replace(s, confidence=0.5) for s in song.segments))
+    assert lines(doubtful.chart()) == ["1 | D G . . | C |"]
+    assert lines(song.chart()) == ["1 | D~A G . .~A~G | C |"]
+
+
+def test_compound_time_is_counted_in_dotted_beats():
+    chart = piece("C:3 F:1.5 G:7.5", [(1, "12/8", 6), (2, "12/8", 6)]).chart()
+    assert "Tempo: 80 bpm (dotted quarter)   Time: 12/8" in chart
+    assert lines(chart) == ["1 | C . F G | G |"]
+
+
+def test_nashville_numbers_stay_as_they_are_in_any_key():
+    song = piece("G Em7 D/F#:2 F:2 D7", keys="G")
+    for choices in ({}, {"transpose": 3}, {"capo": 5}):
+        assert lines(song.chart(nashville=True, **choices)) == ["1 | 1 | 6m7 | 5/7 . b7 . | 5(7) |"]
+    assert "<b>5<sup>7</sup></b>" in song.chart("html", nashville=True)
+    assert "[Em7]6m7 / / /" in song.chart("chordpro", nashville=True)
+
+
 @pytest.mark.parametrize(
-    ("name", "music", "expected"),
+    ("diagrams", "instrument", "chords"),
     [
-        ("a.mid", "N:1" + " C G" * 6 + " C:3", "1 | C | G | C | G |"),
-        ("a.mid", "N:2.75" + " C G:2 F:2" * 6 + " C:1.25", "1 | C | G . F . | C | G . F . |"),
-        ("a.mid", "C:3.5" + " G C" * 6 + " G:0.5", "1 | C | G | C | G |"),
-        ("a.mxl", "N:1" + " C G" * 6 + " C:3", "1 | N.C. C . . | C G . . | G C . . | C G . . |"),
+        (None, "guitar", "C G"),
+        ("ukulele", "ukulele", "C G"),
+        ("piano", "piano", "Eb Bb"),
+        ("none", "", ""),
     ],
 )
-def test_only_a_midi_file_has_its_barlines_moved(tmp_path, name, music, expected):
-    chart = piece(music, source=tmp_path / name).chart()
-    assert lines(chart)[0] == expected
-    assert ("Barlines moved" in chart) == (name == "a.mid" and music[0] == "N")
+def test_diagrams_show_each_chord_once_and_follow_the_capo(diagrams, instrument, chords):
+    chart = piece("Eb Bb Eb N:8 Eb", keys="Eb").chart("html", capo=3, diagrams=diagrams)
+    expected = [diagram(Chord.parse(name), instrument) for name in chords.split()]
+    assert re.findall("<svg.*?</svg>", chart) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "own", "title"),
+    [
+        ("jonathan-coulton-code-monkey.ogg", "", "Jonathan Coulton Code Monkey"),
+        ("don't_stop.mp3", "don't_stop", "Don't Stop"),
+        ("op10-3.mxl", "", "op10-3"),
+        ("Ob-La-Di_take_2.wav", "", "Ob-La-Di take 2"),
+        ("a.mid", "the  long-way\nhome", "the long-way home"),
+    ],
+)
+def test_a_file_name_is_made_into_a_title(tmp_path, name, own, title):
+    assert piece("C", source=tmp_path / name, title=own).chart().splitlines()[0] == title
+
+
+def test_chordpro_has_no_white_key_with_an_accidental():
+    assert "| [Gb]/ / [B]/ / |" in piece("Gb:2 Cb:2", keys="Gb").chart("chordpro")
+    chart = piece("F#m C#7/E# G#/B# E#dim", keys="F#m").chart("chordpro")
+    assert re.findall(r"\[(.*?)\]", chart) == ["F#m", "C#7/F", "G#/C", "Fdim"]
+    assert "{key: B}" in piece("Cb", keys="Cb").chart("chordpro")
+
+
+def test_every_extended_name_survives_the_original_chordpro_program(program, tmp_path):
+    shapes = [f"{quality}{bass}" for quality in EXTENDED_QUALITIES for bass in ("", "/b7")]
+    chords = [on_every_root(shape)[index % 12] for index, shape in enumerate(shapes)]
+    bars = [(number + 1, "4/4", 4) for number in range(len(chords))]
+    song = analysis_of(chords, range(0, 2 * len(bars) + 1, 2), "C", timeline_of(bars))
+    (path := tmp_path / "song.cho").write_text(song.chart("chordpro", full=True))
+    drawn = subprocess.run([program("chordii"), "-G", "-x", "2", path], capture_output=True)
+    names = re.findall(r"\(([A-G]\S+|[A-G])\) show", drawn.stdout.decode("latin-1"))
+    for name, chord in zip(names, chords, strict=True):
+        assert (
+            Chord.parse(name.replace("\\", "")).pitch_classes == chord.transposed(2).pitch_classes
+        )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -175,21 +244,31 @@ def test_no_chord_is_lost_reordered_or_moved_by_more_than_a_beat(seed):
     song = analysis_of(chords, edges.tolist(), timeline=timeline_of(bars) if seed % 4 else None)
     shift = int(random.integers(-11, 12))
     written = []
-    for line in lay_out(song, Transposition(shift)).lines:
-        for bar in line.bars:
-            for place, beat in enumerate(bar.beats):
-                for symbol in (s for s in beat if s and s.chord and not s.restated):
-                    written.append(symbol.chord.transposed(-shift).pitch_classes)
-                    assert not re.search("bb|##", symbol.chord.name)
-                    if song.timeline and bar.whole:
-                        assert abs(3 * (int(bar.label) - 1) + place - 2 * symbol.seconds) < 1
+    sounding = None
+    for bar in written_bars(song, Style(Transposition(shift))):
+        for place, beat in enumerate(bar.beats):
+            for symbol in (s for s in beat if s and s.chord):
+                written.append(notes := symbol.chord.transposed(-shift).pitch_classes)
+                assert not re.search("bb|##", symbol.name)
+                if song.timeline and bar.whole and notes != sounding:
+                    starts = [s.start for s in song.segments if s.chord.pitch_classes == notes]
+                    assert min(abs(2 * (bar.seconds - start) + place) for start in starts) < 1
+                sounding = notes
     played = [chord.pitch_classes for chord in chords if chord]
     assert [notes for notes, _ in groupby(written)] == [notes for notes, _ in groupby(played)]
     assert all(song.chart(format, roman=True) for format in ("text", "chordpro", "html"))
 
 
 @pytest.mark.parametrize(
-    "choices", [{"capo": -1}, {"transpose": 0.5}, {"format": "pdf"}, {"bars_per_line": 0}]
+    "choices",
+    [
+        {"capo": -1},
+        {"transpose": 0.5},
+        {"format": "pdf"},
+        {"bars_per_line": 0},
+        {"diagrams": "banjo"},
+        {"diagrams": "piano"},
+    ],
 )
 def test_python_refuses_what_makes_no_chart(choices):
     with pytest.raises(ChordpathError, match=str(*choices.values())):
@@ -200,9 +279,17 @@ def test_the_command_prints_and_writes_by_extension(tmp_path):
     song = write_song(tmp_path / "song.mid")
     printed = run("chart", song, "--model", "textbook", "--transpose", "-2", "--bars-per-line", 2)
     assert lines(printed.stdout) == ["1 | Bb | Eb |", "3 | F | Bb |"]
-    for name, opening in [("a.txt", "song\n"), ("a.CHO", "{title: song}"), ("a.html", "<!doc")]:
+    for name, opening in [("a.txt", "Song\n"), ("a.CHO", "{title: Song}"), ("a.html", "<!doc")]:
         assert run("chart", song, "-o", tmp_path / name).exit_code == 0
         assert (tmp_path / name).read_text().startswith(opening)
+
+
+def test_a_chart_is_replaced_only_by_force(tmp_path):
+    song, chart = write_song(tmp_path / "song.mid"), tmp_path / "song.txt"
+    chart.write_text("mine")
+    assert (run("chart", song, "-o", chart).exit_code, chart.read_text()) == (1, "mine")
+    assert run("chart", song, "-o", chart, "--force").exit_code == 0
+    assert chart.read_text().startswith("Song")
 
 
 def test_corrected_labels_take_the_place_of_the_analysis(tmp_path):
@@ -218,6 +305,7 @@ def test_corrected_labels_take_the_place_of_the_analysis(tmp_path):
     [
         (["song.mid", "--capo", "12"], 2, "not a fret"),
         (["song.mid", "-o", "chart.pdf"], 2, "use .txt, .cho or .html"),
+        (["song.mid", "--diagrams", "piano"], 2, "Only an HTML chart"),
         (["song.lab"], 2, "--labels song.lab"),
         (["song.mid"], 1, "song.mid: no such file"),
     ],
