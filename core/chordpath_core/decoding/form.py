@@ -5,13 +5,14 @@ programming picks the boundaries, on barlines if there are any, and a second net
 sections are alike. Both learned from the McGill Billboard annotations.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, Ints
+from chordpath_core.arrays import Floats, Ints, logistic
 from chordpath_core.decoding.form_networks import (
     boundary_logits,
     same_section_logits,
@@ -28,8 +29,9 @@ from chordpath_core.theory.timeline import Timeline
 
 # Self-similarity costs the square of its length, so a longer piece is taken ten minutes at a time.
 _STRETCH_STEPS = 1200
+_RECALLED_STEPS = 500  # of earlier sections, whose letters such a stretch may take up again
 _SHORTEST_STEPS = 12  # of a section
-_BOUNDARY_THRESHOLD = 0.28  # the probability at which a boundary is worth having
+_BOUNDARY_THRESHOLD = 0.25  # the probability at which a boundary is worth having
 _WHOLE_PHRASES_BONUS = 0.1  # on that scale, for a section of 4, 8, 12... bars
 _PHRASE_BARS = 4
 _SAME_THRESHOLD = 0.4  # the mean probability at which two groups of sections get one letter
@@ -73,22 +75,21 @@ def find_sections(
         return ()
     times, barlines = _grid(float(edges[-1]), timeline)
     music = in_steps(times, edges, chords, frame_edges, chroma)
-    starts: list[int] = []
+    spans: list[range] = []  # of steps
     groups: list[int] = []
-    first, count = 0, len(times) - 1
-    while first < count:
+    count = len(times) - 1
+    while (first := spans[-1].stop if spans else 0) < count:
         stop = min(first + _STRETCH_STEPS, count)
         inside = None
         if barlines is not None:
             inside = barlines[(barlines > first) & (barlines < stop)] - first
-        found = _section_starts(Steps(*(rows[first:stop] for rows in music)), inside)
-        if stop < count and found[-1] > _STRETCH_STEPS // 2:  # the last was cut short: redo it
-            stop, found = first + int(found[-1]), found[:-1]
-        own = _groups(Steps(*(rows[first:stop] for rows in music)), found)
-        groups += (own + max(groups, default=-1) + 1).tolist()
-        starts += (found + first).tolist()
-        first = stop
-    seconds = times[[*starts, count]].tolist()
+        cuts = [*(first + _section_starts(music.at(range(first, stop)), inside)).tolist(), stop]
+        if stop < count and cuts[-2] - first > _STRETCH_STEPS // 2:
+            cuts.pop()  # the last section was cut short, and opens the next stretch instead
+        own = list(map(range, cuts, cuts[1:]))
+        groups += _continued_groups(music, own, dict(zip(spans, groups, strict=True)))
+        spans += own
+    seconds = times[[*(span.start for span in spans), count]].tolist()
     return tuple(map(Section, seconds, seconds[1:], map(_letters, groups)))
 
 
@@ -139,7 +140,7 @@ def _section_starts(music: Steps, barlines: Ints | None) -> Ints:
     if count < 3 * _SHORTEST_STEPS:
         return np.zeros(1, int)
     features, repeats = boundary_features(music)
-    chances = _logistic(boundary_logits(shipped_weights(), features, *repeats))
+    chances = logistic(boundary_logits(shipped_weights(), features, *repeats))
     places = np.r_[0, np.arange(1, count) if barlines is None else barlines, count]
     gains = np.append(chances, _BOUNDARY_THRESHOLD)[places] - _BOUNDARY_THRESHOLD
     # Each section is charged for missing the bonus, since a reward would breed boundaries.
@@ -159,13 +160,30 @@ def _section_starts(music: Steps, barlines: Ints | None) -> Ints:
     return places[chosen[::-1]]
 
 
+def _continued_groups(music: Steps, spans: list[range], earlier: dict[range, int]) -> list[int]:
+    """Each section's group: that of a recent earlier section that it is like, or else a new one."""
+    recalled: dict[int, range] = {}
+    for span, group in reversed(earlier.items()):
+        if group not in recalled and sum(map(len, (span, *recalled.values()))) <= _RECALLED_STEPS:
+            recalled[group] = span
+    joined = [*reversed(recalled.values()), *spans]
+    starts = np.cumsum([0, *map(len, joined[:-1])])
+    found = _groups(music.at(np.concatenate(joined)), starts).tolist()
+    known = dict(zip(found, reversed(recalled), strict=False))
+    unused = itertools.count(max(earlier.values(), default=-1) + 1)
+    for group in found:
+        if group not in known:
+            known[group] = next(unused)
+    return [known[group] for group in found[len(recalled) :]]
+
+
 def _groups(music: Steps, starts: Ints) -> Ints:
     """A number for each section, in order of first appearance, by average-linkage clustering."""
     groups = np.arange(len(starts))
     if len(starts) == 1:
         return groups
     logits = same_section_logits(shipped_weights(), pair_features(music, starts))
-    alike = _logistic((logits + logits.T) / 2)
+    alike = logistic((logits + logits.T) / 2)
     sizes = np.diff(starts, append=len(music.chroma)).astype(float)
     np.fill_diagonal(alike, -np.inf)
     while alike.max() > _SAME_THRESHOLD:
@@ -175,11 +193,6 @@ def _groups(music: Steps, starts: Ints) -> Ints:
         sizes[kept] += sizes[merged]
         groups[groups == merged] = kept
     return np.unique(groups, return_inverse=True)[1]
-
-
-def _logistic(logits: Floats) -> Floats:
-    chances: Floats = 0.5 + 0.5 * np.tanh(logits / 2)
-    return chances
 
 
 def _letters(number: int) -> str:

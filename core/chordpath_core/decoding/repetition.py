@@ -8,6 +8,7 @@ novelty and the structure features of Serrà, Müller, Grosche and Arcos.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chordpath_core.arrays import Floats, Ints, running_mean, unit_rows, window_sums
 
@@ -26,6 +27,9 @@ class Steps(NamedTuple):
 
     chroma: Floats  # (steps, 12)
     chords: Floats  # (steps, 24): the share of the step in which each note, then bass, is named
+
+    def at(self, steps: ArrayLike) -> "Steps":
+        return Steps(self.chroma[np.asarray(steps)], self.chords[np.asarray(steps)])
 
 
 class Repeats(NamedTuple):

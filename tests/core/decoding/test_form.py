@@ -25,7 +25,9 @@ def bars(count):
     return timeline_of([(number + 1, "4/4", 4) for number in range(count)])
 
 
-@pytest.mark.parametrize("form", ["AABA", "ABABCB", "AABBAABB", "ABCABCA"])
+@pytest.mark.parametrize(
+    "form", ["AABA", "ABABCB", "AABBAABB", "ABCABCA", pytest.param("AABC" * 24, id="long")]
+)
 def test_plain_forms_are_found_to_the_bar(form):
     edges, chords = song(form)
     found = find_sections(edges, chords, bars(len(chords)))
