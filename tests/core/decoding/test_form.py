@@ -26,7 +26,7 @@ def bars(count):
 
 
 @pytest.mark.parametrize(
-    "form", ["AABA", "ABABCB", "AABBAABB", "ABCABCA", pytest.param("AABC" * 24, id="long")]
+    "form", ["AABA", "ABABCB", "AABBAABB", "ABCABCA", pytest.param("AABACBCA" * 7, id="long")]
 )
 def test_plain_forms_are_found_to_the_bar(form):
     edges, chords = song(form)
