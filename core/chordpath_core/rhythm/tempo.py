@@ -19,7 +19,7 @@ _SLOWEST_HINT, _FASTEST_HINT = 20, 400
 # A true tempo has this share of the clarity of the clearest, or is a level above or below it.
 _FAR_FAINTER = 0.6
 _LEVELS = np.array([1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4])
-_SAME_TEMPO = 0.04
+_SAME_TEMPO = 0.025
 _WINDOW = 512  # onset frames, 12 s: several bars at any tempo
 _HOP = 128
 _LAGS = _WINDOW // 2

@@ -14,12 +14,14 @@ _SHORTEST_SECONDS = 0.07  # notes closer than this are one spread chord
 _FILLING_SECONDS = 0.25  # a chord that fades in can start no further than half this from a time
 _SURE_CHANGE = 0.35  # the probability over three frames that makes room for a chord off the grid
 _OFF_GRID_SECONDS = 0.11  # further than the network usually misplaces a change
+_SMEAR_SECONDS = 0.08  # the chroma's long window hears a sound well before it starts
 _SWING_REACH = 16  # beats to each side that show whether the eighths are swung
 
 
-def on_onsets(envelope: Floats, duration: float) -> Floats:
+def on_onsets(envelope: Floats, features: AudioFeatures) -> Floats:
     """For free time: the onsets, and enough between them for a change that has no attack."""
-    return _filled(_onsets(envelope), duration, _FILLING_SECONDS)
+    struck = _onsets(envelope)
+    return _audible(_filled(struck, features.duration, _FILLING_SECONDS), struck, features)
 
 
 def on_beats(beats: Beats, envelope: Floats, features: AudioFeatures, change: Floats) -> Floats:
@@ -42,7 +44,17 @@ def on_beats(beats: Beats, envelope: Floats, features: AudioFeatures, change: Fl
         nearest = _nearest(sure, struck)
         sure = np.where(np.abs(nearest - sure) < _OFF_GRID_SECONDS, nearest, sure)
     between = sure[np.abs(_nearest(sure, grid) - sure) > _OFF_GRID_SECONDS]
-    return _filled(np.sort(np.r_[grid, outside, between]), features.duration, np.inf)
+    allowed = _filled(np.sort(np.r_[grid, outside, between]), features.duration, np.inf)
+    return _audible(allowed, struck, features)
+
+
+def _audible(times: Floats, struck: Floats, features: AudioFeatures) -> Floats:
+    """Without the times in a silence, but for the first, at which the last chord can end."""
+    frames = np.searchsorted(features.edges[1:-1], np.append(0, times) - _SMEAR_SECONDS)
+    silent = features.silent[frames]
+    if len(struck):
+        silent[1:] &= np.abs(_nearest(times, struck) - times) > _SHORTEST_SECONDS
+    return times[~(silent[1:] & silent[:-1])]
 
 
 def _onsets(envelope: Floats) -> Floats:

@@ -56,7 +56,7 @@ def track_rhythm(features: AudioFeatures, change: Floats, hints: Hints = NO_HINT
     elif hinted:
         raise ChordpathError("has no beat to count bars by; give the tempo too")
     else:
-        return Rhythm(None, change_times.on_onsets(cues.envelope, features.duration))
+        return Rhythm(None, change_times.on_onsets(cues.envelope, features))
 
     weights = shipped_weights()
     grids = beat_grids(pulses, [1] if bpm else beat_ratios(pulses), cues.channels)

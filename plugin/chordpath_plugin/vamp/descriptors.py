@@ -53,12 +53,25 @@ def _choice(identifier: str, name: str, description: str, choices: tuple[str, ..
     return Parameter(identifier, name, description, 0, 0, len(choices) - 1, 1, choices)
 
 
+_FROM_C = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
+_MAJOR_TONICS = ("C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B")
+_MINOR_TONICS = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B")
+_MODES = ("dorian", "mixolydian", "lydian", "phrygian", "blues")
+# Majors and minors come first, so that their numbers are those of the `key` output.
+_KEYS = (
+    *(f"{tonic} major" for tonic in _MAJOR_TONICS),
+    *(f"{tonic} minor" for tonic in _MINOR_TONICS),
+    *(f"{tonic} {scale}" for scale in _MODES for tonic in _FROM_C),
+)
+_METRES = ("2/4", "3/4", "4/4", "5/4", "2/2", "3/8", "6/8", "7/8", "9/8", "12/8")
+AUTOMATIC = "automatic"
+
 # The first seven are Chordino's. Audacity shows two choices as a tick box, so such a parameter is
 # named for its second choice.
 PARAMETERS = (
     Parameter(
         "useNNLS",
-        "Explain overtones away (NNLS)",
+        "Remove overtones (NNLS)",
         "When off, every partial counts as a note.",
         default=1,
         step=1,
@@ -108,7 +121,7 @@ PARAMETERS = (
         "vocabulary",
         "Vocabulary",
         f"The chords to choose among. {OWN_VOCABULARY} is your own file beside the plugin.",
-        ("default", "majmin", "sevenths", "full", OWN_VOCABULARY),
+        ("default", "majmin", "sevenths", "full", OWN_VOCABULARY, "extended"),
     ),
     _choice(
         "model",
@@ -116,9 +129,19 @@ PARAMETERS = (
         f"What judges the chords. {OWN_MODEL} is your own file beside the plugin.",
         ("default", "textbook", "templates", "prefiltered", OWN_MODEL),
     ),
+    _choice("key", "Key", "The key throughout, if you know it.", (AUTOMATIC, *_KEYS)),
+    Parameter(
+        "tempo",
+        "Tempo",
+        "The felt beat, roughly: in 6/8, the dotted quarter. At 0 it is found.",
+        default=0,
+        highest=400,
+        step=1,
+        unit="bpm",
+    ),
+    _choice("metre", "Metre", "The time signature, if you know it.", (AUTOMATIC, *_METRES)),
 )
 
-_FROM_C = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 _FROM_A = _FROM_C[9:] + _FROM_C[:9]  # as the NNLS Chroma plugin orders its bins
 _ROW_SUFFIXES = ("", "7", "maj7", "m", "m7", "dim", "aug")
 POSTERIOR_ROWS = (*(root + suffix for root in _FROM_C for suffix in _ROW_SUFFIXES), "N")
@@ -176,7 +199,7 @@ OUTPUTS = (
     Output(
         "key",
         "Key",
-        "Each key with its duration: 1 to 12 are C major to B major, and 13 to 24 the minors.",
+        "Each key and scale with its duration: 1 to 12 are C to B major, and 13 to 24 the minors.",
         "regions",
         bins=("key",),
         extents=(1, 24),
@@ -221,6 +244,23 @@ OUTPUTS = (
         "instants",
         bins=("frequency",),
         unit="Hz",
+    ),
+    Output(
+        "metre",
+        "Metre and tempo",
+        "Each time signature with its duration and its tempo. Empty without a steady beat.",
+        "regions",
+        bins=("tempo",),
+        unit="bpm",
+    ),
+    Output(
+        "sections",
+        "Sections",
+        "The form, with the same letter and number for each repeat of a section.",
+        "regions",
+        bins=("section",),
+        whole_numbers=True,
+        meaning="StructuralSegment",
     ),
 )
 

@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.decoding.analysis import Analysis, Segment, Trace
+from chordpath_core.arrays import run_starts
+from chordpath_core.decoding.analysis import Segment, Trace, Transcription
+from chordpath_core.decoding.form import Section
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.printed_numerals import in_ascii
+from chordpath_core.theory.timeline import Timeline
 from chordpath_core.theory.vocabulary import nearest
 from chordpath_plugin.features.audio_features import FROM_A, AudioFeatures
 from chordpath_plugin.vamp.descriptors import POSTERIOR_ROWS
@@ -27,7 +30,9 @@ class Features(NamedTuple):
 NO_FEATURES = Features(())
 
 
-def features_of(analysis: Analysis, heard: AudioFeatures, *, harte: bool) -> dict[str, Features]:
+def features_of(
+    analysis: Transcription, audio: AudioFeatures, *, harte: bool
+) -> dict[str, Features]:
     """By the identifiers in `descriptors.OUTPUTS`."""
     regions = _chord_regions(analysis.segments, harte)
     assert analysis.trace
@@ -39,11 +44,13 @@ def features_of(analysis: Analysis, heard: AudioFeatures, *, harte: bool) -> dic
         "chordregions": regions,
         "numerals": _numerals(analysis.segments),
         "key": _keys(analysis.segments),
-        "beats": _beats(analysis),
-        "chroma": Features(heard.times, values=np.roll(heard.treble, -FROM_A, axis=1)),
-        "basschroma": Features(heard.times, values=np.roll(heard.bass, -FROM_A, axis=1)),
-        "tuning": _tuning(heard.tuning_hz),
-        **_by_frame(analysis.trace, heard),
+        "beats": _beats(analysis.timeline),
+        "chroma": Features(audio.times, values=np.roll(audio.treble, -FROM_A, axis=1)),
+        "basschroma": Features(audio.times, values=np.roll(audio.bass, -FROM_A, axis=1)),
+        "tuning": _tuning(audio.tuning_hz),
+        "metre": _metres(analysis.timeline),
+        "sections": _sections(analysis.sections),
+        **_by_frame(analysis.trace, audio),
     }
 
 
@@ -89,13 +96,14 @@ def _keys(segments: Sequence[Segment]) -> Features:
     return _regions([run for _, run in runs], numbers, [key.name for key, _ in runs])
 
 
-def _regions(runs: list[list[Segment]], values: ArrayLike, labels: Sequence[str]) -> Features:
+def _regions(
+    runs: Sequence[Sequence[Segment | Section]], values: ArrayLike, labels: Sequence[str]
+) -> Features:
     starts = [run[0].start for run in runs]
     return Features(starts, [run[-1].end - run[0].start for run in runs], values, labels)
 
 
-def _beats(analysis: Analysis) -> Features:
-    timeline = analysis.timeline
+def _beats(timeline: Timeline | None) -> Features:
     if timeline is None or timeline.bars is None:
         return NO_FEATURES
     quarters = timeline.bars.beats()
@@ -104,18 +112,37 @@ def _beats(analysis: Analysis) -> Features:
     return Features(timeline.to_seconds(quarters), labels=labels)
 
 
+def _metres(timeline: Timeline | None) -> Features:
+    if timeline is None or (bars := timeline.bars) is None:
+        return NO_FEATURES
+    names = [f"{n}/{d}" for n, d in zip(bars.numerators, bars.denominators, strict=True)]
+    firsts = run_starts(np.array(names))
+    edges = timeline.to_seconds(np.append(bars.starts[firsts], bars.end))
+    # By the bar, so that the silence before the first beat and after the last counts for little.
+    seconds = np.diff(timeline.to_seconds(np.append(bars.starts, bars.end)))
+    tempos = 60 * (bars.ends - bars.starts) / bars.beat_quarters / seconds
+    typical = [np.sort(run)[len(run) // 2] for run in np.split(tempos, firsts[1:])]
+    return Features(edges[:-1], np.diff(edges), typical, [names[first] for first in firsts])
+
+
+def _sections(sections: Sequence[Section]) -> Features:
+    labels = [section.label for section in sections]
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels), 1)}
+    return _regions([[section] for section in sections], [numbers[x] for x in labels], labels)
+
+
 def _tuning(hertz: float | None) -> Features:
     return NO_FEATURES if hertz is None else Features([0], 0, [hertz], [f"{hertz:.1f} Hz"])
 
 
-def _by_frame(trace: Trace, heard: AudioFeatures) -> dict[str, Features]:
+def _by_frame(trace: Trace, audio: AudioFeatures) -> dict[str, Features]:
     """The decoder works in steps of one frame or more; hosts want a steady rate."""
     steps = np.searchsorted(trace.step_edges[1:-1], trace.frame_edges[:-1], "right")
     log_scores = trace.path_log_scores / np.bincount(steps)
     rows = nearest(trace.chords, [Chord.parse(name) for name in POSTERIOR_ROWS])
     posteriors = trace.posteriors @ np.eye(len(POSTERIOR_ROWS), dtype=np.float32)[rows]
     return {
-        "harmonicchange": Features(heard.times, values=trace.change),
-        "loglikelihood": Features(heard.times, values=log_scores[steps]),
-        "posteriors": Features(heard.times, values=posteriors.clip(0, 1)[steps]),
+        "harmonicchange": Features(audio.times, values=trace.change),
+        "loglikelihood": Features(audio.times, values=log_scores[steps]),
+        "posteriors": Features(audio.times, values=posteriors.clip(0, 1)[steps]),
     }

@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from chordpath_core.arrays import Floats
+from chordpath_core.decoding.hints import Hints
 from chordpath_core.errors import ChordpathError
+from chordpath_core.theory.key import Key
+from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import load_vocabulary
 from chordpath_plugin.analyze import analyze_features, audio_model
 from chordpath_plugin.features.extractor import FeatureExtractor
 from chordpath_plugin.features.nnls import ChromaSettings
 from chordpath_plugin.vamp.channel import Setup
-from chordpath_plugin.vamp.descriptors import OWN_MODEL, OWN_VOCABULARY, PARAMETERS
+from chordpath_plugin.vamp.descriptors import AUTOMATIC, OWN_MODEL, OWN_VOCABULARY, PARAMETERS
 from chordpath_plugin.vamp.outputs import Features, features_of
 
 _BY_IDENTIFIER = {parameter.identifier: parameter for parameter in PARAMETERS}
@@ -35,8 +38,8 @@ class Run:
             whitening=values["whitening"],
             spectral_shape=values["s"],
         )
-        self._listener = FeatureExtractor(setup.rate, settings)
-        self._setup = setup
+        self._extractor = FeatureExtractor(setup.rate, settings)
+        self._setup, self._hints = setup, _hints(values)
         self._empty = True
         self._zeros = 0  # frames of digital silence, held back in case they are the host's padding
 
@@ -47,7 +50,7 @@ class Run:
             end = np.flatnonzero(samples.any(axis=0)).max(initial=-1) + 1
         if end:
             self._feed_zeros(self._zeros)
-            self._listener.feed(samples[:, :end])
+            self._extractor.feed(samples[:, :end])
             self._empty, self._zeros = False, 0
         self._zeros += samples.shape[1] - end
 
@@ -57,14 +60,16 @@ class Run:
         if self._empty and not silence:
             return {}
         self._feed_zeros(silence)
-        heard = self._listener.finish()
+        features = self._extractor.finish()
         boost = self._values["boostn"] - _BY_IDENTIFIER["boostn"].default
         model = self._model.with_decoding(no_chord_bias=_BOOST_SCALE * boost)
-        analysis = analyze_features(heard, model=model, vocabulary=self._vocabulary)
-        return features_of(analysis, heard, harte=bool(round(self._values["usehartesyntax"])))
+        analysis = analyze_features(
+            features, model=model, vocabulary=self._vocabulary, hints=self._hints
+        )
+        return features_of(analysis, features, harte=bool(round(self._values["usehartesyntax"])))
 
     def _feed_zeros(self, count: int) -> None:
-        self._listener.feed(np.broadcast_to(np.float32(0), (self._setup.channels, count)))
+        self._extractor.feed(np.broadcast_to(np.float32(0), (self._setup.channels, count)))
 
 
 def _checked(parameters: Sequence[float]) -> dict[str, float]:
@@ -79,8 +84,22 @@ def _checked(parameters: Sequence[float]) -> dict[str, float]:
     return values
 
 
+def _hints(values: dict[str, float]) -> Hints:
+    key, metre = _choice("key", values), _choice("metre", values)
+    count, _, unit = metre.partition("/")
+    return Hints(
+        keys=None if key == AUTOMATIC else Spans(np.array([0, np.inf]), [Key.parse(key)]),
+        tempo_bpm=values["tempo"] or None,
+        metre=None if metre == AUTOMATIC else (int(count), int(unit)),
+    )
+
+
+def _choice(identifier: str, values: dict[str, float]) -> str:
+    return _BY_IDENTIFIER[identifier].choices[round(values[identifier])]
+
+
 def _chosen(identifier: str, values: dict[str, float], folder: Path) -> str | Path | None:
-    name = _BY_IDENTIFIER[identifier].choices[round(values[identifier])]
+    name = _choice(identifier, values)
     if name not in (OWN_MODEL, OWN_VOCABULARY):
         return None if name == "default" else name
     if not (folder / name).exists():

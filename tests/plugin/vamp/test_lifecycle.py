@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,6 +53,18 @@ def test_a_reset_forgets_a_run_whether_or_not_it_was_finished():
     again = instance.run(SOUND)
     assert_progression(again)
     assert np.array_equal(values(first["posteriors"]), values(again["posteriors"]))
+
+
+@linux_only
+def test_the_worker_keeps_none_of_the_hosts_files_open(folder, tmp_path):
+    with (tmp_path / "project").open("w") as file:
+        os.set_inheritable(file.fileno(), True)
+        instance = Instance()
+        instance.feed(SOUND)
+        assert eventually(lambda: workers(folder))
+        held = [os.path.realpath(link) for link in Path(f"/proc/{workers(folder)[0]}/fd").iterdir()]
+    assert held and str(tmp_path / "project") not in held
+    assert_progression(instance.finish())
 
 
 def test_interleaved_instances_keep_apart():

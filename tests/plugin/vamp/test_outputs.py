@@ -11,6 +11,7 @@ from chordpath_core.model import model
 from chordpath_core.model.emissions import Gaussians
 from chordpath_core.model.model import Model
 from chordpath_core.theory import vocabulary
+from chordpath_core.theory.key import KEYS, SCALES
 from chordpath_plugin.analyze import extract_features
 from chordpath_plugin.features import spectrum
 from chordpath_plugin.features.nnls import ChromaSettings
@@ -58,7 +59,7 @@ def test_regions_notes_and_numerals_are_those_of_the_analysis(found):
     ends = times(regions) + times(regions, "duration")
     assert ends == pytest.approx([segment.end for segment in segments], abs=1e-3)
     assert values(notes)[times(notes) == 0, 0].tolist() == [48, 60, 64, 67]
-    assert labels(found["numerals"]) == ["C: I", *(segment.roman for segment in segments[1:])]
+    assert labels(found["numerals"]) == ["C: I", *(segment.numeral for segment in segments[1:])]
     assert (labels(found["key"]), values(found["key"]).tolist()) == (["C major"], [[1]])
 
 
@@ -67,6 +68,28 @@ def test_beats_carry_their_bar_numbers(found):
         f"{bar}.{beat}" for bar in range(1, 9) for beat in range(1, 5)
     ]
     assert times(found["beats"]) == pytest.approx(np.arange(32) / 2, abs=0.04)
+
+
+def test_metre_and_sections_are_those_of_the_analysis(found):
+    assert labels(found["metre"]) == ["4/4"]
+    assert values(found["metre"])[0] == pytest.approx([120], abs=1)
+    sections = chordpath.analyze((BAND, RATE)).sections
+    assert labels(found["sections"]) == [section.label for section in sections]
+    assert times(found["sections"]) == pytest.approx([s.start for s in sections], abs=1e-3)
+
+
+def test_key_tempo_and_metre_can_be_given():
+    choices = {parameter.identifier: parameter.choices for parameter in PARAMETERS}
+    key, metre = choices["key"].index("G mixolydian"), choices["metre"].index("2/2")
+    found = Instance(parameters={"key": key, "tempo": 62, "metre": metre}).run(BAND)
+    assert (labels(found["key"]), labels(found["numerals"])[0]) == (["G mixolydian"], "G: IV")
+    assert labels(found["metre"]) == ["2/2"]
+    assert times(found["beats"]) == pytest.approx(np.arange(16), abs=0.04)
+
+
+def test_a_tempo_that_cannot_hold_is_a_labelled_error():
+    (label,) = labels(Instance(parameters={"tempo": 3}).run(BAND)["simplechord"])
+    assert label == f"{descriptors.ERROR_PREFIX}the tempo is 3; it must be 20 to 400"
 
 
 def test_the_rows_of_the_grids_are_what_they_are_named(found):
@@ -100,6 +123,7 @@ def test_the_tuning_is_that_of_the_music():
         ("A:min7", "Am7", "A:min7"),
         ("C:maj7", "Cmaj7", "C:maj7"),
         ("B:hdim7", "Bm7b5", "B:hdim7"),
+        ("A:7(b9)", "A7b9", "A:7(b9)"),
         ("N", "N", "N"),
     ],
 )
@@ -116,7 +140,7 @@ def test_numerals_are_ascii_and_name_each_new_key():
     )
     analysis = Analysis(segments, trace=chordpath.analyze((BAND, RATE)).trace)
     features = outputs.features_of(analysis, extract_features((BAND, RATE)), harte=False)
-    assert features["numerals"].labels == ["C: vii/o7", "N", "bb: i"]
+    assert features["numerals"].labels == ["C: vii7(b5)", "N", "bb: i"]
     assert features["key"].values == [1, 23]
 
 
@@ -174,6 +198,9 @@ def test_the_model_and_the_vocabulary_can_be_chosen(folder):
 def test_the_descriptors_agree_with_the_analysis():
     choices = {parameter.identifier: parameter.choices for parameter in PARAMETERS}
     assert choices["model"] == (*model.NAMES, OWN_MODEL)
-    assert choices["vocabulary"] == ("default", *vocabulary.NAMES, OWN_VOCABULARY)
+    assert set(choices["vocabulary"]) == {"default", *vocabulary.NAMES, OWN_VOCABULARY}
+    keys = [Key.parse(name) for name in choices["key"][1:]]
+    assert keys[:24] == KEYS
+    assert len({(key.tonic.pitch_class, key.scale) for key in keys}) == 12 * len(SCALES)
     assert descriptors.FRAME_RATE == spectrum.RATE / spectrum.HOP
     assert descriptors.MAX_CHANNELS == samples.MAX_CHANNELS
