@@ -52,7 +52,7 @@ def analyze_many(
     Examples
     --------
     >>> import chordpath
-    >>> for name, result in chordpath.analyze_many(["examples/music/song.mid", "lost.mid"], jobs=1):
+    >>> for name, result in chordpath.analyze_many(["song.mid", "lost.mid"], jobs=1):
     ...     print(result if isinstance(result, chordpath.ChordpathError) else result.key)
     Eb:maj
     lost.mid: no such file or directory

@@ -79,7 +79,7 @@ def train(
     Examples
     --------
     >>> from chordpath import som
-    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> tune_map = som.train("song.mid", size=(2, 2))
     >>> tune_map.size
     (2, 2)
     """

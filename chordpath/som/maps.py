@@ -49,7 +49,7 @@ def load(path: PathName) -> "Map":
     --------
     >>> import tempfile
     >>> from chordpath import som
-    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> tune_map = som.train("song.mid", size=(2, 2))
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     tune_map.save(f"{folder}/song.som")
     ...     som.load(f"{folder}/song.som").size
@@ -66,8 +66,8 @@ class Map:
     Examples
     --------
     >>> from chordpath import som
-    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
-    >>> tune_map.place("examples/music/song.mid").similar_pieces(1)[0].piece
+    >>> tune_map = som.train("song.mid", size=(2, 2))
+    >>> tune_map.place("song.mid").similar_pieces(1)[0].piece
     'song.mid'
     >>> len(tune_map.melodies().path)
     4
@@ -211,7 +211,7 @@ class Map:
         Examples
         --------
         >>> from chordpath import som
-        >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+        >>> tune_map = som.train("song.mid", size=(2, 2))
         >>> tune_map.generate(3, path=[(0, 0), (1, 1)], chords="C G").path
         [(0, 0), (1, 1), (0, 0)]
         """

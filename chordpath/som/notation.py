@@ -37,7 +37,7 @@ class Melody:
     Examples
     --------
     >>> from chordpath import som
-    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
+    >>> tune_map = som.train("song.mid", size=(2, 2))
     >>> onset, length, pitch = tune_map.generate(4, key="G").notes[-1]
     >>> onset + length, pitch % 12
     (16.0, 7)

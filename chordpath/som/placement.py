@@ -40,8 +40,8 @@ class Match(NamedTuple):
     Examples
     --------
     >>> from chordpath import som
-    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
-    >>> tune_map.place("examples/music/song.mid").similar_pieces(1)
+    >>> tune_map = som.train("song.mid", size=(2, 2))
+    >>> tune_map.place("song.mid").similar_pieces(1)
     [Match(piece='song.mid', bar=None, genre=None, similarity=1.0)]
     """
 
@@ -62,8 +62,8 @@ class Placement:
     Examples
     --------
     >>> from chordpath import som
-    >>> tune_map = som.train("examples/music/song.mid", size=(2, 2))
-    >>> placed = tune_map.place("examples/music/song.mid")
+    >>> tune_map = som.train("song.mid", size=(2, 2))
+    >>> placed = tune_map.place("song.mid")
     >>> placed.likelihood(min(placed.nodes)).shape
     (2, 2)
     """

@@ -79,7 +79,7 @@ def train(
     >>> import chordpath
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     for name in ("one.mid", "one.lab", "two.mid", "two.lab"):
-    ...         _ = shutil.copy(f"examples/music/song{name[-4:]}", f"{folder}/{name}")
+    ...         _ = shutil.copy(f"song{name[-4:]}", f"{folder}/{name}")
     ...     training = chordpath.train(folder, f"{folder}/mine.model")
     >>> training.method, len(training.held_out), training.after["root"] > 80
     ('counts', 1, True)

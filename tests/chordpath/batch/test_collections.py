@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from chordpath.batch import executor, fingerprints, work
+from chordpath.batch import fingerprints, processes, work
 from chordpath.batch.inputs import find
 from chordpath.batch.ledger import Ledger
 from chordpath_core.io import files
@@ -291,13 +291,13 @@ def test_a_damaged_ledger_is_named():
 
 
 def test_spawned_workers_give_the_same_results(monkeypatch):
-    monkeypatch.setattr(executor, "_START_METHOD", "spawn")
+    monkeypatch.setattr(processes, "_START_METHOD", "spawn")
     assert analyze("--jobs", "2").exit_code == 0
     assert labels_in(Path("out/b.lab")) == ["A:min", "E:maj"]
 
 
 def test_one_file_starts_no_process(monkeypatch):
-    monkeypatch.setattr(executor, "_pool", None)
+    monkeypatch.setattr(processes, "Processes", None)
     assert run("analyze", "songs/live", "-o", "out", "--jobs", "4").exit_code == 0
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from chordpath import ChordpathError
-from chordpath.batch import executor
+from chordpath.batch import processes
 from chordpath.batch.executor import in_order, run_each
 from chordpath_core.io.limits import MAX_BYTES
 
@@ -18,10 +18,20 @@ def test_a_dying_worker_costs_only_its_own_item():
     items = [f"{DIE} + {n}" if n in (3, 4, 19) else f"{n} + 0" for n in range(20)]
     results = [result for _, result in in_order(eval, items, jobs=2)]
     assert [str(result) for result in results] == [
-        "the process that was working on it died" if DIE in item else str(n)
+        "the process that was working on it died (status 3)" if DIE in item else str(n)
         for n, item in enumerate(items)
     ]
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its pipes carry whole messages")
+def test_a_death_in_the_middle_of_sending_hangs_nothing():
+    """The item sends the start of a long message on its worker's own pipe."""
+    pipe = "__import__('sys')._getframe(2).f_locals['pipe']"
+    half = f"{pipe}._send(bytes([0, 1, 0, 0, 7]))"
+    results = dict(run_each(eval, [f"({half}, {DIE})", "1", "2"], jobs=2))
+    death = "the process that was working on it died (status 3)"
+    assert sorted(map(str, results.values())) == ["1", "2", death]
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -56,8 +66,8 @@ def test_no_jobs_is_refused():
 
 def test_a_script_that_spawned_workers_would_run_again_is_told_so(tmp_path):
     (tmp_path / "script.py").write_text(
-        f"import {executor.__name__} as executor\n"
-        "executor._START_METHOD = 'spawn'\n"
+        f"from {processes.__package__} import executor, processes\n"
+        "processes._START_METHOD = 'spawn'\n"
         "list(executor.run_each(abs, [1, 2], jobs=2))\n"
     )
     result = subprocess.run(
