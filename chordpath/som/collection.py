@@ -22,10 +22,6 @@ from chordpath_core.io.files import PathName
 _FILES_A_PROCESS = 32  # fewer do not repay its start
 
 
-def _warn(error: ChordpathError) -> None:
-    warnings.warn(str(error), stacklevel=3)
-
-
 def train(
     inputs: PathName | Iterable[PathName],
     *,
@@ -41,7 +37,7 @@ def train(
     genres: PathName | None = None,
     jobs: int | None = 1,
     progress: bool = False,
-    on_error: Fail = _warn,
+    on_error: Fail | None = None,
 ) -> Map:
     """Train a map on the melodies of MIDI files, scores, and folders of them.
 
@@ -69,7 +65,7 @@ def train(
         How many processes read the files; None for one a core.
     progress : bool
         Whether to draw a progress bar on standard error.
-    on_error : callable
+    on_error : callable, optional
         Gets the error of each file that is left out. By default it warns.
 
     Returns
@@ -83,6 +79,7 @@ def train(
     >>> tune_map.size
     (2, 2)
     """
+    on_error = on_error or (lambda error: warnings.warn(str(error), stacklevel=3))
     chosen = named_settings(
         settings,
         size=size,

@@ -47,12 +47,10 @@ def load(path: PathName) -> "Map":
 
     Examples
     --------
-    >>> import tempfile
     >>> from chordpath import som
     >>> tune_map = som.train("song.mid", size=(2, 2))
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     tune_map.save(f"{folder}/song.som")
-    ...     som.load(f"{folder}/song.som").size
+    >>> tune_map.save("song.som")
+    >>> som.load("song.som").size
     (2, 2)
     """
     return Map(load_map(path), file=path)
@@ -62,6 +60,13 @@ class Map:
     """A grid of HMMs, each of one kind of bar. `train` and `load` make one.
 
     A node is a (row, column) pair, counted from 0. `str()` describes the map.
+
+    Attributes
+    ----------
+    size : (int, int)
+        Rows and columns.
+    left_out : dict
+        How many bars did not shape the map, by the reason.
 
     Examples
     --------

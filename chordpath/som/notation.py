@@ -34,6 +34,13 @@ _LOWEST_CHORD_NOTE = 47  # so that chords lie under the melody
 class Melody:
     """A composed melody. `Map.generate` and `Map.melodies` make one.
 
+    Attributes
+    ----------
+    path : list of (row, column)
+        Each bar's node.
+    notes : list of (float, float, int)
+        Each note's onset and length in quarters, and its MIDI number.
+
     Examples
     --------
     >>> from chordpath import som

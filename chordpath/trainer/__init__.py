@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from chordpath.batch.inputs import Input, find
+from chordpath.batch.progress import UNSEEN
 from chordpath.labels.exports import EXTENSIONS, check_time_unit
 from chordpath.overwrite import check_output
 from chordpath.trainer import gaussians
@@ -35,7 +36,7 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     chroma_from: Literal["A", "C"] | None = None,
-    progress: Callable[[str], None] = lambda status: None,
+    progress: Callable[[str], None] | None = None,
     force: bool = False,
 ) -> Training:
     """Fit a model to the music under a folder, and save it for `analyze(model=...)`.
@@ -64,7 +65,7 @@ def train(
         Chooses the pieces to hold out.
     chroma_from : {"A", "C"}, optional
         As for `analyze`.
-    progress : callable
+    progress : callable, optional
         Gets a few words on each stage.
     force : bool
         Whether to replace a file that is not a model. An input never is.
@@ -75,16 +76,15 @@ def train(
 
     Examples
     --------
-    >>> import shutil, tempfile
+    >>> import shutil
     >>> import chordpath
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     for name in ("one.mid", "one.lab", "two.mid", "two.lab"):
-    ...         _ = shutil.copy(f"song{name[-4:]}", f"{folder}/{name}")
-    ...     training = chordpath.train(folder, f"{folder}/mine.model")
-    >>> training.method, len(training.held_out), training.after["root"] > 80
-    ('counts', 1, True)
+    >>> _ = shutil.copy("song.mid", "other.mid"), shutil.copy("song.lab", "other.lab")
+    >>> training = chordpath.train(".", "mine.model")
+    >>> training.method, training.after["root"] > 80
+    ('counts', True)
     """
     _check_choices(method, vocabulary, invariant, steps)
+    report = progress or UNSEEN.show
     check_time_unit(time)
     chords = _vocabulary(vocabulary)
     for path in (folder, labels or folder):
@@ -105,7 +105,7 @@ def train(
     unlabelled = [name for name, path in found.items() if labelled and not path]
 
     def read(item: Input) -> Piece | None:
-        progress(f"reading {item.name}")
+        report(f"reading {item.name}")
         try:
             return read_piece(item.name, found[item.name], time, chroma_from)
         except ChordpathError as error:
@@ -118,12 +118,12 @@ def train(
     with errors_for_file(folder):
         if not held_out:
             raise _too_few(failures, len(unlabelled), inputs)
-        progress("fitting")
+        report("fitting")
         if method == "adapt":
             from chordpath.trainer.adapting import adapted
 
             start = _network_for([*fitting, *held_out])
-            model = adapted(start, fitting, progress, steps=steps or _ADAPTING_STEPS, seed=seed)
+            model = adapted(start, fitting, report, steps=steps or _ADAPTING_STEPS, seed=seed)
         else:
             start = gaussians.starting_model(chords)
             if method == "counts":
@@ -131,9 +131,9 @@ def train(
             else:
                 rounds = steps or gaussians.ROUNDS
                 model = gaussians.without_labels(
-                    start, fitting, progress, invariant=invariant, rounds=rounds
+                    start, fitting, report, invariant=invariant, rounds=rounds
                 )
-        progress("scoring")
+        report("scoring")
         default: Figures = accuracy(None, held_out) if labelled else {}
         judge = partial(accuracy, pieces=held_out) if labelled else _without_labels(held_out)
         before, after = default if method == "adapt" else judge(start), judge(model)

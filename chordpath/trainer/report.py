@@ -37,9 +37,13 @@ class Training:
     failures : tuple of ChordpathError
         One for each file that could not be used.
 
-    See Also
+    Examples
     --------
-    train : Its example shows one.
+    >>> import shutil
+    >>> import chordpath
+    >>> _ = shutil.copy("song.mid", "other.mid"), shutil.copy("song.lab", "other.lab")
+    >>> print(chordpath.train(".", "mine.model"))  # doctest: +ELLIPSIS
+    Counted transitions and fitted Gaussians on ...
     """
 
     method: str

@@ -6,7 +6,22 @@ from os import PathLike
 
 
 class ChordpathError(Exception):
-    """Input that chordpath cannot use. The message is one line that names the cause."""
+    """Input that chordpath cannot use. The message is one line that names the cause.
+
+    Attributes
+    ----------
+    file : str or None
+        The file at fault, if there is one. The message starts with it.
+
+    Examples
+    --------
+    >>> import chordpath
+    >>> try:
+    ...     chordpath.analyze("lost.mid")
+    ... except chordpath.ChordpathError as error:
+    ...     print(error)
+    lost.mid: no such file or directory
+    """
 
     file: str | None = None
 
