@@ -20,7 +20,11 @@ music = converter.parse(sys.argv[1], forceSource=True, storePickle=False)
 music.insert(0, music.chordify())
 music.write(fp=sys.argv[2], fmt=sys.argv[3])
 """
-_SCORES = {"chorale": "bach/bwv66.6.mxl", "quartet movement": "beethoven/opus18no1/movement1.mxl"}
+_SCORES = {
+    "chorale": "bach/bwv66.6.mxl",
+    "song": "schumann_robert/dichterliebe_no2.xml",
+    "quartet movement": "beethoven/opus18no1/movement1.mxl",
+}
 
 
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
@@ -36,9 +40,10 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
             yield from _file_rows(f"MIDI {name}", path, scratch / "out.mid", "midi")
         for name, path in scores.items():
             music = _parsed(path)
-            ours = call(partial(chordpath.annotate, music, roman=True))
             peer = call(music.chordify, repeats=2)
-            yield Row(f"annotate Stream, {name}", ours, "music21 chordify", peer)
+            for job, roman in ((name, False), (f"{name}, with numerals", True)):
+                ours = call(partial(chordpath.annotate, music, roman=roman))
+                yield Row(f"annotate Stream, {job}", ours, "music21 chordify", peer)
 
 
 def _file_rows(name: str, path: Path, output: Path, format: str) -> Iterator[Row]:
@@ -47,13 +52,13 @@ def _file_rows(name: str, path: Path, output: Path, format: str) -> Iterator[Row
         music.insert(0, music.chordify())
         music.write(format, output)
 
-    ours = call(partial(chordpath.annotate, path, output, roman=True))
+    ours = call(partial(chordpath.annotate, path, output, roman=True, force=True))
     peer = call(in_music21, repeats=1)
     repeats = 3 if peer.seconds < 2 else 1
     if repeats > 1:  # a first run this short is mostly music21 filling its caches
         peer = call(in_music21, repeats=repeats)
     yield Row(f"annotate {name}, one Python call", ours, _PEER, peer)
-    ours = process([CHORDPATH, "annotate", path, "-o", output, "--roman"])
+    ours = process([CHORDPATH, "annotate", path, "-o", output, "--roman", "--force"])
     peer = process([sys.executable, "-c", _PEER_SCRIPT, path, output, format], repeats=repeats)
     yield Row(f"annotate {name}, command line", ours, _PEER, peer)
 

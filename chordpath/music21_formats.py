@@ -12,7 +12,7 @@ from chordpath.labels.exports import EXTENSIONS, render
 
 
 class _Writer(SubConverter):
-    """Analyses a Stream and writes the result. Keywords are `time` and those of `analyze`."""
+    """Analyses a Stream and writes the result. Keywords are `force` and those of `analyze`."""
 
     format: str
 
@@ -24,15 +24,15 @@ class _Writer(SubConverter):
         subformats: Iterable[str] = (),
         **keywords: Any,
     ) -> Path:
-        time = keywords.pop("time", "seconds")
+        time, force = keywords.get("time", "seconds"), keywords.pop("force", False)
         path = Path(fp or self.getTemporaryFile())
-        analyze(obj, **keywords).write(path, self.format, time)
+        analyze(obj, **keywords).write(path, self.format, time, force=force)
         return path
 
     def show(
         self, obj: Any, fmt: str | None, app: Any = None, subformats: Any = (), **keywords: Any
     ) -> None:
-        time = keywords.pop("time", "seconds")
+        time = keywords.get("time", "seconds")
         print(render(analyze(obj, **keywords), self.format, time), end="")
 
 

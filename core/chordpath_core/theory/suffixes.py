@@ -31,6 +31,7 @@ _WORDS = {
     "open": r"\(",
     "separator": r"[),/]",
 }
+_QUALITY_WORDS = {"minor", "major", "dim", "aug", "plus"}  # each may come once
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _WORDS.items()))
 _SIGNS = str.maketrans({"+": "#", "-": "b", "(": ""})
 _DASHES = str.maketrans(dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "-"))
@@ -67,7 +68,8 @@ def from_suffix(text: str) -> str:
 def _tokens(text: str) -> list[tuple[str, str]]:
     tokens = [(str(match.lastgroup), match[0]) for match in _TOKEN.finditer(text)]
     whole = "".join(word for _, word in tokens) == text and not text.endswith(("/", ","))
-    if not whole or text.count("(") != text.count(")"):
+    words = [kind for kind, _ in tokens if kind in _QUALITY_WORDS]
+    if not whole or text.count("(") != text.count(")") or len(words) > len(set(words)):
         raise ChordpathError(f"{text!r} is not a chord quality")
     return tokens
 

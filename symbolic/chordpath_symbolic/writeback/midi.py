@@ -1,5 +1,6 @@
 """Chord markers, and a track that plays the chords, added to a MIDI file's own bytes."""
 
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace as replaced
@@ -31,6 +32,7 @@ CHORD_TRACK = "Chords (chordpath)"
 
 _LOWEST_BASS, _LOWEST_CHORD_NOTE = 36, 55  # C2, and G3 for a close voicing around middle C
 _VELOCITY = 64
+_REHEARSAL_MARK = re.compile(rb"[A-G][ -]?[1-5]*")  # A, B and C2 are seldom chords
 _CHUNK_HEADER = 8
 _MAX_TRACKS = 0xFFFF
 
@@ -104,8 +106,7 @@ def _chord_markers(events: smf.Events, ours: int | None) -> list[smf.Message]:
     """The markers of our own earlier track, and those of other tracks if they name chords."""
     markers = [message for message in events.messages if message.kind == smf.MARKER]
     chords = [m for m in markers if m.track != ours and _chord_in(m.data) is not None]
-    # A, B and C2 are far more often rehearsal marks.
-    sections = all(len(m.data.strip().rstrip(b"12345'")) == 1 for m in chords)
+    sections = all(_REHEARSAL_MARK.fullmatch(m.data.strip()) for m in chords)
     return [m for m in markers if m.track == ours] + ([] if sections else chords)
 
 

@@ -203,6 +203,8 @@ def _by_time(spots: Iterable[Spot], staff: int) -> list[Spot]:
 
 def _bracketed(tag: str, placement: str, content: str, place: _Place) -> str:
     """An element at its place, in the way that both music21 and MuseScore 3 understand."""
+    if not place.later:
+        return _element(tag, placement, content, place)
     divisions = place.spot.divisions
     offset = _in_divisions(place.later, divisions)
     # MuseScore 3 ignores a direction's offset, so step there and back, where that is harmless.

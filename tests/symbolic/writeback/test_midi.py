@@ -116,7 +116,7 @@ def test_the_users_chord_markers_keep_their_bars_but_section_markers_do_not(anno
     assert [text for _, text in markers(annotated(song))] == ["Intro", "C", "Dm7"]
     filled = markers(annotated(song, fill=True))
     assert [text for _, text in filled] == ["Intro", "C", "Dm7", "G", "C"]
-    annotated(midi(marker(0, "A"), marker(8, "B"), *cadence_events()))
+    annotated(midi(marker(0, "A"), marker(8, "B-2"), *cadence_events()))
     assert annotated.counts == (4, 0)
 
 
