@@ -32,7 +32,7 @@ _SCALE_WORDS = {
     **{word: scale for scale in SCALES for word in (scale, scale[:3])},
     **{"": "major", "ionian": "major", "m": "minor", "aeolian": "minor", "mixo": "mixolydian"},
 }
-_LABEL = re.compile(r"([A-Ga-g])(?:[ -]?((?i:flat|sharp))|(b{1,2}|#{1,2}))?[ :_-]*([A-Za-z]*)")
+_LABEL = re.compile(r"([A-Ga-g])(?:[ -]?((?i:flat|sharp))|(b{1,2}|#{1,2}))?[ :_-]*([A-Za-z]*)\.?")
 # The middle of the notes in common use, in fifths above the tonic: from the flat sixth to the
 # sharp fifth in major, and from the flat second to the leading note and sharp fourth in minor.
 _NOTE_CENTRES = {"maj": 1.4, "min": 0.4}

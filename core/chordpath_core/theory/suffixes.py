@@ -12,21 +12,22 @@ from chordpath_core.theory.pitch import degree_number
 from chordpath_core.theory.quality import degrees, from_degrees, in_order
 
 _NUMBER = "(?:13|11|[1-79])"
+_LATE_SIGN = r"(?:(?:(?<=5)\+|(?<=[59])[b#-])(?![\db#]))"  # as in `7/5+`; but `9+` is augmented
 # Each word in the ways that people type it. Case matters only to a lone `m` or `M`.
 _WORDS = {
     "add": rf"(?i:add)\(?(?:bb|##|[b#+-])?{_NUMBER}",
     "omit": rf"(?i:omit|no)(?:b{{1,2}}|#)?{_NUMBER}(?:rd|th)?",
     "sus": r"(?i:sus)(?:24|42|2|4)?",
-    "half_diminished": r"[øØ∅]|(?i:hdim)",
-    "dim": r"(?i:dim)|[°º˚o]",
-    "aug": r"(?i:aug)",
+    "half_diminished": r"[øØ∅]|(?i:hdim)|^h(?=7|9)",
+    "dim": r"(?i:dim(?:inished)?)|[°º˚o]|^0(?=7)",
+    "aug": r"(?i:aug(?:mented)?)",
     "alt": r"(?i:alt)\.?",
-    "dominant": r"(?i:dom)",
+    "dominant": r"(?i:dom(?:inant)?)",
     "triangle": r"[Δ△∆^]",
     "major": r"(?i:major|maj|ma(?!dd|lt))|M(?![iI])|j",
     "minor": r"(?i:minor|min(?!o\d)|mi)|m|^-(?!5)",
     # `+7` and `+9` open the name of an augmented chord; further on, a sign belongs to its degree.
-    "degree": rf"(?:bb|##|[b#-]|(?<!^)\+|\+(?=5))?{_NUMBER}(?:(?<=5)[+-](?!\d)|(?<=9)-(?!\d))?",
+    "degree": rf"(?:bb|##|[b#-]|(?<!^)\+|\+(?=5))?{_NUMBER}{_LATE_SIGN}?",
     "plus": r"\+",
     "open": r"\(",
     "separator": r"[),/]",
