@@ -1,10 +1,12 @@
 """Reading RomanText, through music21."""
 
+import math
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from music21 import converter, roman
+from music21 import converter, roman, stream
 
 from chordpath.labels.parsing import gap_free
 from chordpath.labels.timed import Labels
@@ -13,10 +15,13 @@ from chordpath_core.io.files import PathName, decoded, read_bytes
 from chordpath_core.io.limits import check_bars
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.pitch import PitchName, degree_number
+from chordpath_core.theory.pitch import PitchName
 from chordpath_core.theory.quality import from_degrees, semitones
+from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 
+_QUALITIES = (*EXTENDED_QUALITIES, "7(*5)")  # and the sound of an Italian sixth
+_OUR_OWN = re.compile(r"^Analyst: chordpath", re.MULTILINE)
 _BAR_NUMBERS = re.compile(r"^\s*m(\d+)[a-z]*(?:\s*-\s*(\d+))?", re.MULTILINE)
 
 
@@ -29,13 +34,13 @@ def read_romantext(path: PathName) -> Labels:
         raise ChordpathError("is not RomanText: no line starts with a bar, such as m1")
     check_bars(max(max(map(max, ranges)), sum(abs(last - first) for first, last in ranges)))
     try:
-        score = converter.parseData(text, format="romantext").flatten()
+        score = converter.parseData(text, format="romantext")
     except Exception as error:  # music21 raises many kinds, some with a whole traceback
         cause = str(error).strip().splitlines()[-1:] or [type(error).__name__]
         raise ChordpathError(f"is not RomanText that music21 reads: {cause[0][:200]}") from error
 
     chords, keys, key = [], [], None
-    for item in score.getElementsByClass(["RomanNumeral", "Rest"]):
+    for item in score.flatten().getElementsByClass(["RomanNumeral", "Rest"]):
         start, chord = float(item.offset), NO_CHORD
         end = float(item.offset + item.quarterLength)
         if isinstance(item, roman.RomanNumeral):
@@ -49,9 +54,15 @@ def read_romantext(path: PathName) -> Labels:
     # A key holds through the rests before its first numeral too.
     first = next((key for _, _, key in keys if key), None)
     known = gap_free([(start, end, key or first) for start, end, key in keys], None).merged()
-    return Labels(
-        path, gap_free(chords, NO_CHORD).merged(), known if first else None, "quarters", True
-    )
+    joined = gap_free(chords, NO_CHORD).merged()
+    labels = Labels(path, joined, known if first else None, "quarters", time_is_stated=True)
+    # Our own bars are laid out to fall at the music's offsets, and renumbered where need be.
+    if _OUR_OWN.search(text):
+        return labels
+    bars = [(float(bar.offset), bar.number) for bar in score[stream.Measure]]
+    ends = [*(start for start, _ in bars[1:]), math.inf]
+    numbers = Spans.of((start, end, n) for (start, n), end in zip(bars, ends, strict=True))
+    return replace(labels, bar_numbers=numbers)
 
 
 def _name(pitch: Any) -> PitchName:
@@ -65,13 +76,11 @@ def _chord(notes: tuple[PitchName, ...], bass: PitchName) -> Chord:
     for root in notes:
         named = [
             Chord.parse(f"{root}:{quality}/{bass}")
-            for quality in EXTENDED_QUALITIES
+            for quality in _QUALITIES
             if _pitch_classes(root, quality) | {bass.pitch_class} == sounding
         ]
-        if named:  # F/G rather than Fadd9/G, but C7/Bb rather than C/Bb
-            return min(
-                named, key=lambda chord: (degree_number(chord.bass_degree) > 7, -len(chord.notes))
-            )
+        if named:
+            return min(named, key=_oddness)
     root = notes[0]
     quality = from_degrees(frozenset(note.degree_over(root) for note in notes[1:]))
     return Chord(root, quality, bass.degree_over(root))
@@ -79,3 +88,8 @@ def _chord(notes: tuple[PitchName, ...], bass: PitchName) -> Chord:
 
 def _pitch_classes(root: PitchName, quality: str) -> set[int]:
     return {(root.pitch_class + interval) % 12 for interval in semitones(quality)}
+
+
+def _oddness(chord: Chord) -> tuple[bool, int]:
+    """Of names for the same notes, F/G comes before Fadd9/G, but C7/Bb before C/Bb."""
+    return chord.bass in chord.notes[3:] and chord.bass_degree[-1] in "249", -len(chord.notes)

@@ -13,7 +13,7 @@ from chordpath_core.io.files import PathName
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.spans import Spans
-from chordpath_core.theory.timeline import Timeline
+from chordpath_core.theory.timeline import Bars, Timeline
 
 Value = TypeVar("Value")
 
@@ -37,6 +37,7 @@ class Labels:
     time_is_stated: bool = False  # by the file itself, so that it cannot be mistaken
     has_scales: bool = False  # otherwise "D minor" may stand for D Dorian
     timeline: Timeline | None = None
+    bar_numbers: Spans[int] | None = None  # of a file that counts in bars
 
     @staticmethod
     def of(music: Transcription, name: PathName = "") -> "Labels":
@@ -52,7 +53,14 @@ class Labels:
         """Of a file of instants, the last of them."""
         return _end(self._roots())
 
+    @property
+    def last_start(self) -> float:
+        """Which tells the length better than an end, since that may be 9999 for "until the end"."""
+        return float(self._roots().edges[-2])
+
     def in_unit(self, time: str, timeline: Timeline | None) -> "Labels":
+        if self.bar_numbers and timeline and timeline.bars:
+            return self._on_bars(self.bar_numbers, timeline.bars).in_unit(time, timeline)
         if time == self.time:
             return self
         if timeline is None:
@@ -73,9 +81,9 @@ class Labels:
         with errors_for_file(self.path):
             if labels.start >= music.duration:
                 raise ChordpathError("its first label comes after the end of the music")
-            if labels.end > longest and _agreement(*labels._comparable(own)) < _AGREEING:
+            if labels.last_start > longest and _agreement(*labels._comparable(own)) < _AGREEING:
                 raise ChordpathError(
-                    f"ends at {labels.end:g} seconds, but the music lasts {music.duration:.1f}; "
+                    f"has a label at {labels.last_start:g} seconds, but the music lasts {music.duration:.1f}; "
                     "its times must be in seconds, or in quarters with --time quarters"
                 )
         return labels
@@ -91,7 +99,9 @@ class Labels:
         ours, theirs = self.in_unit(other.time, timeline)._comparable(other)
         if min(_end(ours), _end(theirs)) <= 0:
             return
-        agreement, miss = _agreement(ours, theirs), abs(_end(ours) / _end(theirs) - 1)
+        if (miss := abs(_end(ours) / _end(theirs) - 1)) < _SAME_LENGTH:
+            return
+        agreement = _agreement(ours, theirs)
         is_long = min(len(ours.merged()), len(theirs.merged())) > _FEWEST_CHANGES
         with errors_for_file(self.path):
             if timeline and not self.time_is_stated:
@@ -108,11 +118,30 @@ class Labels:
                     )
             stretched = Spans(ours.edges * _end(theirs) / _end(ours), ours.values)
             better = max(agreement + _CLEAR_GAIN, _AGREEING)
-            if is_long and miss > _SAME_LENGTH and _agreement(stretched, theirs) > better:
+            if is_long and _agreement(stretched, theirs) > better:
                 raise ChordpathError(
                     f"ends at {_end(ours):g} and {other.path} at {_end(theirs):g}, with the same "
                     "chords: their times are in different units, such as quarters or frames"
                 )
+
+    def _on_bars(self, numbers: Spans[int], bars: Bars) -> "Labels":
+        """Each bar's labels moved to the music's bar of that number.
+
+        An analyst leaves out pickups and first endings, which would shift all that follows.
+        """
+        starts = dict(zip(bars.numbers[::-1].tolist(), bars.starts[::-1].tolist(), strict=True))
+        shifts = [0.0]
+        for start, _, number in numbers:
+            shifts.append(starts[number] - start if number in starts else shifts[-1])
+
+        def moved(spans: Spans[Value] | None) -> Spans[Value] | None:
+            if not spans:
+                return None
+            bar = np.searchsorted(numbers.edges, spans.edges, "right")
+            edges = np.maximum.accumulate(spans.edges + np.array(shifts)[bar])
+            return Spans(edges, spans.values).between(edges[0], edges[-1])
+
+        return replace(self, chords=moved(self.chords), keys=moved(self.keys), bar_numbers=None)
 
     def _comparable(self, other: "Labels") -> tuple[Spans[int], Spans[int]]:
         """The roots of both, or the tonics where either has no chords."""

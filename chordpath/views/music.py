@@ -13,7 +13,7 @@ from chordpath_symbolic.read import read_notes
 
 def kind_of(analysis: Transcription) -> Literal["notes", "recording"] | None:
     """None for a chroma table, and for music that came from memory or a pipe."""
-    from chordpath_plugin.io.chroma_csv import SUFFIXES as TABLE_SUFFIXES
+    from chordpath_plugin.features.chroma_csv import SUFFIXES as TABLE_SUFFIXES
 
     source = analysis.source
     if source is None or not source.is_file():

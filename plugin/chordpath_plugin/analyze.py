@@ -17,12 +17,12 @@ from chordpath_core.io.files import PathName
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model, ModelSource, load_model
 from chordpath_core.theory.vocabulary import VocabularySource, load_vocabulary
+from chordpath_plugin.features import chroma_csv
 from chordpath_plugin.features.audio_features import AudioFeatures, usual_gain
+from chordpath_plugin.features.chroma_csv import ChromaStart
 from chordpath_plugin.features.extractor import features_of_file, features_of_samples
 from chordpath_plugin.features.network_input import network_features
 from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
-from chordpath_plugin.io import chroma_csv
-from chordpath_plugin.io.chroma_csv import ChromaStart
 from chordpath_plugin.rhythm.tracking import track_rhythm
 
 AudioSource = PathName | BinaryIO | tuple[ArrayLike, float]

@@ -27,7 +27,7 @@ with atheris.instrument_imports(include=["chordpath", "chordpath_core", "chordpa
     from chordpath_core.theory import vocabulary
     from chordpath_core.theory.timeline import Bars, Timeline
     from chordpath_plugin.analyze import analyze_features
-    from chordpath_plugin.io.chroma_csv import read_chroma
+    from chordpath_plugin.features.chroma_csv import read_chroma
 
 FRAMES = Frames(np.arange(9.0), np.random.default_rng(0).random((8, 12)), np.zeros(8, bool))
 BARS = Bars(

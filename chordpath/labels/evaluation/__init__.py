@@ -128,9 +128,15 @@ def _scored(
                 f"{truth.path} is in {truth.time} and {guess.path} in {guess.time}, and neither "
                 "has the tempo; use chordpath's JSON for one of them"
             )
-        guess = guess.in_unit(truth.time, timeline)
+        truth, guess = (side.in_unit(truth.time, timeline) for side in (truth, guess))
         chords, keys = guess.chords, guess.keys
-        lengths_differ = max(truth.end, guess.end) > _OTHER_LENGTH * min(truth.end, guess.end)
+        lengths_differ = (
+            max(
+                truth.last_start - _OTHER_LENGTH * guess.end,
+                guess.last_start - _OTHER_LENGTH * truth.end,
+            )
+            > 0
+        )
     tally = Tally()
     if truth.chords:
         tally.add(tally_chords(truth.chords, chords or Spans.of([])))

@@ -19,9 +19,25 @@ from chordpath_core.hmm.transitions import (
 def viterbi(
     log_start: ArrayLike, log_transitions: Transitions, log_scores: ArrayLike
 ) -> tuple[Ints, float]:
-    """The likeliest states, shape (frames,), and the log probability of that path.
+    """The likeliest sequence of states.
 
-    >>> from chordpath_core.hmm import StayOrSwitch
+    Parameters
+    ----------
+    log_start : array_like, shape (states,)
+        Natural logarithms, with minus infinity for what is impossible.
+    log_transitions : array_like, shape (states, states), or StayOrSwitch
+        `[i, j]` is the move from state i to state j.
+    log_scores : array_like, shape (frames, states)
+        How well each state explains each frame.
+
+    Returns
+    -------
+    path : ndarray of int, shape (frames,)
+    log_probability : float
+
+    Examples
+    --------
+    >>> from chordpath.hmm import StayOrSwitch
     >>> scores = np.log([[0.9, 0.1], [0.4, 0.6], [0.9, 0.1], [0.01, 0.99]])
     >>> viterbi(np.log([0.5, 0.5]), StayOrSwitch(1.0), scores)[0].tolist()
     [0, 0, 0, 1]
@@ -38,6 +54,15 @@ def viterbi(
 class FixedLagViterbi:
     """Viterbi in constant memory: each frame's state is settled `lag` frames later.
 
+    Parameters
+    ----------
+    log_start, log_transitions
+        As for `viterbi`.
+    lag : int
+        Frames to wait. A longer wait comes closer to `viterbi`.
+
+    Examples
+    --------
     >>> decoder = FixedLagViterbi(np.log([0.5, 0.5]), np.log([[0.8, 0.2], [0.2, 0.8]]), lag=1)
     >>> [decoder.push(row) for row in np.log([[0.4, 0.6], [0.9, 0.1], [0.9, 0.1]])]
     [None, 0, 0]

@@ -13,7 +13,18 @@ _ROW_SUM_TOLERANCE = 1e-4  # admits probabilities that were stored in single pre
 
 @dataclass(frozen=True, eq=False, init=False)
 class Discrete:
-    """`probabilities[state, symbol]`. A sequence is an array of symbol numbers."""
+    """Emissions of symbols. A sequence is an array of symbol numbers.
+
+    Parameters
+    ----------
+    probabilities : array_like, shape (states, symbols)
+        Each row sums to 1.
+
+    Examples
+    --------
+    >>> np.exp(Discrete([[0.5, 0.5], [0.1, 0.9]]).log_scores([1])).round(2).tolist()
+    [[0.5, 0.9]]
+    """
 
     probabilities: Floats
 
@@ -45,9 +56,19 @@ class Discrete:
 
 @dataclass(frozen=True, eq=False, init=False)
 class Gaussian:
-    """`means` (states, dimensions) and full `covariances`. A sequence is (frames, dimensions).
+    """Emissions from a normal distribution for each state. A sequence is (frames, dimensions).
 
-    `ridge` is added to each variance when fitting, so that no state collapses onto a point.
+    Parameters
+    ----------
+    means : array_like, shape (states, dimensions)
+    covariances : array_like, shape (states, dimensions, dimensions)
+    ridge : float
+        Added to each variance when fitting, so that no state collapses onto a point.
+
+    Examples
+    --------
+    >>> Gaussian([[0], [2]], [[[1]], [[1]]]).log_scores([[0]]).round(2).tolist()
+    [[-0.92, -2.92]]
     """
 
     means: Floats

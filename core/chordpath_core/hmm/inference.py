@@ -14,12 +14,44 @@ from chordpath_core.hmm.transitions import (
 
 
 def forward(log_start: ArrayLike, log_transitions: Transitions, log_scores: ArrayLike) -> Floats:
-    """log P(frames up to t, state at t), shape (frames, states)."""
+    """The forward recursion: log P(frames up to t, state at t).
+
+    Parameters
+    ----------
+    log_start, log_transitions, log_scores
+        As for `viterbi`.
+
+    Returns
+    -------
+    ndarray, shape (frames, states)
+
+    Examples
+    --------
+    >>> sticky, scores = np.log([[0.9, 0.1], [0.1, 0.9]]), np.log([[0.8, 0.2], [0.5, 0.5]])
+    >>> np.exp(forward(np.log([0.5, 0.5]), sticky, scores)).round(3).tolist()
+    [[0.4, 0.1], [0.185, 0.065]]
+    """
     return sweep_forward(*checked(log_start, log_transitions, log_scores))
 
 
 def backward(log_transitions: Transitions, log_scores: ArrayLike) -> Floats:
-    """log P(frames after t | state at t), shape (frames, states)."""
+    """The backward recursion: log P(frames after t, given the state at t).
+
+    Parameters
+    ----------
+    log_transitions, log_scores
+        As for `viterbi`.
+
+    Returns
+    -------
+    ndarray, shape (frames, states)
+
+    Examples
+    --------
+    >>> sticky, scores = np.log([[0.9, 0.1], [0.1, 0.9]]), np.log([[0.8, 0.2], [0.5, 0.5]])
+    >>> np.exp(backward(sticky, scores)).round(3).tolist()
+    [[0.5, 0.5], [1.0, 1.0]]
+    """
     scores = checked_scores(log_scores)
     return sweep_backward(checked_moves(log_transitions, *scores.shape), scores)
 
@@ -27,13 +59,40 @@ def backward(log_transitions: Transitions, log_scores: ArrayLike) -> Floats:
 def log_likelihood(
     log_start: ArrayLike, log_transitions: Transitions, log_scores: ArrayLike
 ) -> float:
-    """log P(all frames)."""
+    """The log probability of all frames, summed over every path.
+
+    Parameters
+    ----------
+    log_start, log_transitions, log_scores
+        As for `viterbi`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> sticky, scores = np.log([[0.9, 0.1], [0.1, 0.9]]), np.log([[0.8, 0.2], [0.5, 0.5]])
+    >>> round(float(np.exp(log_likelihood(np.log([0.5, 0.5]), sticky, scores))), 3)
+    0.25
+    """
     return float(np.logaddexp.reduce(forward(log_start, log_transitions, log_scores)[-1]))
 
 
 def posteriors(log_start: ArrayLike, log_transitions: Transitions, log_scores: ArrayLike) -> Floats:
-    """P(state at t | all frames), shape (frames, states).
+    """Each state's probability at each frame, given all frames.
 
+    Parameters
+    ----------
+    log_start, log_transitions, log_scores
+        As for `viterbi`.
+
+    Returns
+    -------
+    ndarray, shape (frames, states)
+
+    Examples
+    --------
     >>> sticky = np.log([[0.9, 0.1], [0.1, 0.9]])
     >>> posteriors(np.log([0.5, 0.5]), sticky, np.log([[0.5, 0.5], [1, 1e-9]])).round(2)
     array([[0.9, 0.1],

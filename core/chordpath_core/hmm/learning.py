@@ -26,8 +26,17 @@ _BATCH_VALUES = 2_000_000  # frames times states swept at once: 16 MB an array
 
 @dataclass(frozen=True, eq=False, init=False)
 class HMM(Generic[Emissions]):
-    """Start and transition probabilities (not logarithms), and emissions.
+    """A whole hidden Markov model, in probabilities rather than logarithms.
 
+    Parameters
+    ----------
+    start : array_like, shape (states,)
+    transitions : array_like, shape (states, states)
+        Each row sums to 1.
+    emissions : Discrete or Gaussian
+
+    Examples
+    --------
     >>> coin = HMM([1, 0], [[0.5, 0.5], [0, 1]], Discrete([[1, 0], [0.2, 0.8]]))
     >>> coin.decode([0, 0, 1, 0]).tolist()
     [0, 0, 1, 1]
@@ -80,10 +89,31 @@ def baum_welch(
     rounds: int = 10,
     tolerance: float | None = None,
 ) -> tuple[HMM[Emissions], list[float]]:
-    """The re-estimated model, and the weighted log likelihood before each round.
+    """Fit a model to sequences whose states are unknown.
 
-    A weight of 2 counts a sequence twice. With a `tolerance`, fitting stops after the first round
-    that gains less. A state that is never visited keeps its parameters.
+    Parameters
+    ----------
+    model : HMM
+        Where to start from. A state that is never visited keeps its parameters.
+    sequences : list of array_like
+    weights : array_like, optional
+        A weight of 2 counts a sequence twice.
+    rounds : int
+    tolerance : float, optional
+        Stop after the first round that gains less.
+
+    Returns
+    -------
+    model : HMM
+    history : list of float
+        The weighted log likelihood before each round.
+
+    Examples
+    --------
+    >>> guess = HMM([0.5, 0.5], [[0.6, 0.4], [0.4, 0.6]], Discrete([[0.6, 0.4], [0.3, 0.7]]))
+    >>> fitted, history = baum_welch(guess, [[0, 0, 0, 1, 1, 1]], rounds=5)
+    >>> history[-1] > history[0]
+    True
     """
     amounts = np.ones(len(sequences)) if weights is None else np.asarray(weights, dtype=float)
     if amounts.shape != (len(sequences),) or not ((amounts >= 0) & (amounts < np.inf)).all():

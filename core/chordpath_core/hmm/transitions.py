@@ -15,8 +15,18 @@ UNDERFLOW = 1e-280
 class StayOrSwitch:
     """Transitions that treat all other states alike, and so decode in O(frames * states).
 
-    Staying is `exp(cost)` times as likely as moving to any one other state. `cost` is a number
-    that is not negative, or one for each frame: the cost of switching into that frame.
+    Parameters
+    ----------
+    cost : float or array_like, shape (frames,)
+        Staying is `exp(cost)` times as likely as moving to any one other state. It is not
+        negative. An array gives the cost of switching into each frame.
+
+    Examples
+    --------
+    >>> from chordpath.hmm import viterbi
+    >>> scores = np.log([[0.9, 0.1], [0.4, 0.6], [0.9, 0.1]])
+    >>> [viterbi([0, 0], StayOrSwitch(cost), scores)[0].tolist() for cost in (0, 1)]
+    [[0, 1, 0], [0, 0, 0]]
     """
 
     cost: ArrayLike

@@ -118,5 +118,5 @@ def test_extensions_in_capitals_and_other_formats_are_found(folders):
 
 
 def test_lengths_that_differ_are_remarked_on(tmp_path):
-    pair = (write(tmp_path / f"{end}.lab", [0, end], ["C"]) for end in (30, 60))
+    pair = (write(tmp_path / f"{end}.lab", [0, end - 5, end], "CG") for end in (30, 60))
     assert "same unit" in run("evaluate", *pair).stderr

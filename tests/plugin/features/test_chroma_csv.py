@@ -4,8 +4,8 @@ import pytest
 from chordpath_core.errors import ChordpathError
 from chordpath_plugin.analyze import analyze_audio
 from chordpath_plugin.features.audio_features import features_of_chroma
+from chordpath_plugin.features.chroma_csv import read_chroma
 from chordpath_plugin.features.extractor import features_of_samples
-from chordpath_plugin.io.chroma_csv import read_chroma
 from sounds import PROGRESSION, RATE, labels, mean_cosine, progression
 
 HEARD = features_of_samples(progression(), RATE)
