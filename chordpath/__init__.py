@@ -21,6 +21,7 @@ __all__ = [
     "analyze",
     "analyze_many",
     "annotate",
+    "arrays",
     "evaluate",
     "hmm",
     "load",
@@ -47,10 +48,10 @@ _HOMES = {
     "register": "chordpath.annotation",
     "train": "chordpath.trainer",
 }
-_MODULES = ("hmm", "som")
+_MODULES = ("arrays", "hmm", "som")
 
 if TYPE_CHECKING:
-    from chordpath import hmm, som
+    from chordpath import arrays, hmm, som
     from chordpath.annotation import annotate, register
     from chordpath.api import analyze, load
     from chordpath.batch.many import analyze_many

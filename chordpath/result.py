@@ -223,7 +223,7 @@ class Analysis(Transcription):
         Examples
         --------
         >>> import chordpath
-        >>> chart = chordpath.analyze("examples/music/song.mid").chart(capo=3)
+        >>> chart = chordpath.analyze("song.mid").chart(capo=3)
         >>> print(chart.splitlines()[2])
         Capo 3: play these C major shapes as written, which sound in Eb major.
         """
@@ -272,10 +272,8 @@ class Analysis(Transcription):
 
         Examples
         --------
-        >>> import chordpath, tempfile
-        >>> analysis = chordpath.analyze("examples/music/song.mid")
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     analysis.view(f"{folder}/song.html", capo=3, roman=True)
+        >>> import chordpath
+        >>> chordpath.analyze("song.mid").view("song.html", capo=3, roman=True)
         """
         from chordpath.views.page import page
 
@@ -323,7 +321,7 @@ class Analysis(Transcription):
         Examples
         --------
         >>> import chordpath
-        >>> figure = chordpath.analyze("examples/music/song.mid").plot("chords", "notes", end=10)
+        >>> figure = chordpath.analyze("song.mid").plot("chords", "notes", end=10)
         >>> [axes.get_title("left") for axes in figure.axes]
         ['Chords', 'Notes']
         """

@@ -73,7 +73,7 @@ def page() -> str:
 
 def _signature(function: Any) -> str:
     plain = [p.replace(annotation=p.empty) for p in parameters(function)]
-    return re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(plain)))
+    return re.sub(r"<function \S+ at \w+>", "...", str(inspect.Signature(plain)))
 
 
 def _one_line(text: str) -> str:

@@ -83,8 +83,8 @@ class Labels:
                 raise ChordpathError("its first label comes after the end of the music")
             if labels.last_start > longest and _agreement(*labels._comparable(own)) < _AGREEING:
                 raise ChordpathError(
-                    f"has a label at {labels.last_start:g} seconds, but the music lasts {music.duration:.1f}; "
-                    "its times must be in seconds, or in quarters with --time quarters"
+                    f"has a label at {labels.last_start:g} seconds, but the music lasts "
+                    f"{music.duration:.1f}; times must be seconds, or quarters with --time quarters"
                 )
         return labels
 

@@ -144,7 +144,7 @@ def test_numpy_keeps_to_one_thread_only_while_we_work(monkeypatch):
 
 def test_the_public_names():
     modules = {module.name for module in pkgutil.iter_modules(chordpath.__path__)}
-    assert modules & set(chordpath.__all__) == {"hmm", "som"}
+    assert modules & set(chordpath.__all__) == {"arrays", "hmm", "som"}
     assert all(getattr(chordpath, name) for name in chordpath.__all__)
     assert chordpath.hmm.__all__ == chordpath_core.hmm.__all__
     assert chordpath.__version__ == metadata.version("chordpath")

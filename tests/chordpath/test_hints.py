@@ -71,7 +71,7 @@ def test_a_pin_is_held_as_it_is_spelled():
         ({"downbeat": 90}, "after the end"),
         ({"per": "phrase"}, "choose from bar"),
         ({"parts": "7"}, "no part '7'"),
-        ({"pin": [(20, 24, "C")]}, "after the end"),
+        ({"pin": [(0, 2, "C"), (20, 24, "C")]}, "after the end"),
         ({"pin": [(4, 2, "C")]}, "before its start"),
         ({"pin": [(0, 2, "Q")]}, "not a chord"),
         ({"pin": [1, 2]}, "rows of start, end and chord"),

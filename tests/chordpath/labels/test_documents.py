@@ -45,7 +45,7 @@ def test_every_format_scores_as_the_analysis_does(analysis, tmp_path, name):
 
 def every_quality():
     chords = [Chord.parse(f"{root}:{quality}") for quality in EXTENDED_QUALITIES for root in "CD"]
-    chords += map(Chord.parse, ("F/G", "Am7/C", "C/Bb", "N"))
+    chords += map(Chord.parse, ("F/G", "Am7/C", "C7/Bb", "N"))
     bars = timeline_of([(number + 1, "4/4", 4) for number in range(len(chords))])
     return analysis_of(chords, [2 * n for n in range(len(chords) + 1)], "C", bars)
 
