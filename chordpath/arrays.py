@@ -161,7 +161,7 @@ def posteriors(analysis: Transcription) -> tuple[Floats, list[Chord], Floats]:
 
 
 def _moves_in_key(model: Model, chords: list[Chord], key: Key) -> Floats:
-    """Weights, all alike for a model that has learned nothing of harmony."""
+    """How much likelier each move is than its goal is anywhere; all alike without `harmony`."""
     if not model.harmony or not isinstance(model.emissions, Network):
         return np.ones((len(chords), len(chords)))
     scales = model.emissions.scales
