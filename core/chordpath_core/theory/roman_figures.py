@@ -45,7 +45,14 @@ def figure(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str:
         return written
     readings = (_from_root(note, notes, bass, mode) for note in sorted(notes))
     plain = (reading for reading in readings if reading and "[" not in reading)
-    return next(plain, None) or str(_from_root(bass, notes, bass, mode))
+    return next(plain, None) or str(_from_root(bass, _around(bass, notes), bass, mode))
+
+
+def _around(bass: int, notes: frozenset[int]) -> frozenset[int]:
+    """The notes as intervals over the bass, from the diminished fifth to the major seventh."""
+    return frozenset(
+        (note - bass - DIMINISHED_FIFTH) % _ENHARMONIC + bass + DIMINISHED_FIFTH for note in notes
+    )
 
 
 def _from_root(root: int, notes: frozenset[int], bass: int, mode: Mode) -> str | None:

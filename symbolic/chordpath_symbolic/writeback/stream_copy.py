@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from weakref import ReferenceType, ref
 
 from music21 import base, derivation, duration, sites, spanner, stream
+from music21.common.objects import FrozenObject
 from music21.figuredBass.notation import Notation
 from music21.scale.intervalNetwork import IntervalNetwork
 
@@ -54,14 +55,14 @@ class Copier:
         new: Value = self._value(original)
         for old, own in self._spanners:
             storage = own.spannerStorage = type(old.spannerStorage)(client=own)
-            for element in old.getSpannedElements():
+            for element in old.spannerStorage.elements:
                 storage.coreAppend(self.copies.get(id(element), element))
             storage.coreElementsChanged(updateIsFlat=False)
         self._spanners.clear()
         return new
 
     def _value(self, value: Any) -> Any:
-        kind = type(value)
+        kind: type = type(value)
         if kind in _IMMUTABLE:
             return value
         if (known := self.copies.get(id(value))) is not None:
@@ -86,8 +87,9 @@ class Copier:
 
     def _record(self, old: Any) -> Any:
         """A pitch, duration, beam or the like."""
-        kind = type(old)
-        new = self.copies[id(old)] = object.__new__(kind)
+        kind: type = type(old)
+        new: Any = object.__new__(kind)
+        self.copies[id(old)] = new
         for name in _slots(kind):
             if (value := getattr(old, name, _MADE_ANEW)) is not _MADE_ANEW:
                 setattr(new, name, value if type(value) in _IMMUTABLE else self._value(value))
@@ -107,7 +109,7 @@ class Copier:
         for name in _MADE_ANEW.keys() & state.keys():
             state[name] = None
         new.__dict__ = self._attributes(state)
-        state["sites"], state["_cache"] = sites.Sites(), {}
+        state["sites"], state["_cache"] = sites.Sites(), {}  # type: ignore[no-untyped-call]
         source = state["_derivation"] = derivation.Derivation(new)
         source.origin, source.method = old, "__deepcopy__"
         return new
@@ -133,7 +135,7 @@ def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
         return Copier._sequence
     if kind is dict:
         return Copier._mapping
-    if issubclass(kind, Enum):
+    if issubclass(kind, Enum | FrozenObject):
         return Copier._same
     if kind is ReferenceType:
         return Copier._weak_reference

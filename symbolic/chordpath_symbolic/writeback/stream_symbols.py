@@ -1,7 +1,7 @@
 """The music21 objects that stand for a chord and for its numeral."""
 
 from functools import cache, lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 from xml.etree.ElementTree import fromstring
 
 from music21 import expressions, harmony, key, note, roman
@@ -20,13 +20,14 @@ AnyHarmony = TypeVar("AnyHarmony", bound=harmony.Harmony)
 NUMERAL_GROUP = "chordpath-numeral"  # tells our numerals from the user's
 
 
-def _class_set(symbol: harmony.Harmony) -> frozenset[str | type]:
+def _class_set(symbol: object) -> frozenset[str | type]:
     """What music21 filters by, less the class that would put a symbol among a Stream's `.notes`.
 
     In a Stream without measures, music21's export takes a symbol inside a held note for a second
     voice, and fills that voice with rests.
     """
-    return _names_of(type(symbol))
+    kind: type = type(symbol)
+    return _names_of(kind)
 
 
 @cache
@@ -71,8 +72,8 @@ def roman_numeral(figure: str, in_key: Key, *, starts_key: bool) -> harmony.Harm
     return numeral
 
 
-def numeral_words(text: str) -> expressions.TextExpression:
-    words = expressions.TextExpression(printed(text))
+def numeral_words(text: str) -> Any:
+    words: Any = expressions.TextExpression(printed(text))  # type: ignore[no-untyped-call]
     words.placement = "below"
     words.style.absoluteY = -TENTHS_BELOW_TOP_LINE
     words.style.fontSize, words.style.fontStyle = FONT_SIZE, "normal"
