@@ -23,6 +23,7 @@ figure.savefig(sys.argv[2])
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
     mp3, wav = (looped(data, scratch / f"viewed.{suffix}", 3) for suffix in ("mp3", "wav"))
     long = looped(data, scratch / "viewed-long.mp3", 30)
+    hour = looped(data, scratch / "viewed-hour.mp3", 60)
     midi = min((data / "pop909-cl/test").glob("*.mid"))
     everything = ("chart.txt", "page.html", "picture.png")
     for name, path, outputs in [
@@ -30,12 +31,13 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
         ("3-minute MP3", mp3, everything),
         ("3-minute WAV", wav, ("page.html",)),
         ("30-minute MP3", long, everything),
+        ("60-minute MP3", hour, ("page.html",)),
     ]:
-        timed = partial(process, repeats=1 if path == long else 3)
-        floor = timed([CHORDPATH, "analyze", path, "-o", scratch / "chords.lab"])
+        timed = partial(process, repeats=1 if path in (long, hour) else 3)
+        floor = timed([CHORDPATH, "analyze", path, "--force", "-o", scratch / "chords.lab"])
         for output in map(scratch.joinpath, outputs):
             verb = "chart" if output.stem == "chart" else "view"
-            cost = timed([CHORDPATH, verb, path, "-o", output])
+            cost = timed([CHORDPATH, verb, path, "--force", "-o", output])
             job = f"{name}, {output.stem}, command line"
             if (path, output.stem) == (mp3, "picture"):
                 peer = timed([sys.executable, "-c", _LIBROSA_SCRIPT, path, output])

@@ -57,7 +57,7 @@ def page(
 
     `options` are the command line's for this analysis, which the commands shown must repeat.
     """
-    moved = transposition(analysis, transpose, capo)
+    transposition(analysis, transpose, capo)  # refuses what is not a shift or a fret
     comparison = None if reference is None else compare(analysis, reference, time)
     media_type, sound = _sound(analysis) if with_music else ("", b"")
     key, title, tempo = analysis.key, title_of(analysis), analysis.tempo_bpm
@@ -79,7 +79,7 @@ def page(
         **grid(analysis),
         "reference": comparison and _reference(comparison),
         "tables": chord_tables(shapes, [key, *(s.key or key for s in analysis.segments)]),
-        "settings": {"transpose": int(moved.semitones), "capo": int(moved.capo), "roman": roman},
+        "settings": {"transpose": int(transpose), "capo": str(capo), "roman": roman},
         "highestCapo": HIGHEST_CAPO,
         "easiestCapos": [transposition(analysis, shift, "auto").capo for shift in range(12)],
         "saving": saving(analysis.file_name, options or {}),

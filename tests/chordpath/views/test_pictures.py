@@ -8,7 +8,7 @@ from lxml import etree, html
 import chordpath
 from chordpath import ChordpathError
 from chordpath.result import public
-from chordpath.views.comparison import compare
+from chordpath.views.comparison import compare, verdicts
 from small_songs import analysis_of, midi_song, run, write_song
 from sounds import RATE, progression, write_wav
 
@@ -52,15 +52,23 @@ def test_transitions_are_counted_from_row_to_column(song):
     assert axes.images[0].get_array().tolist() == [[0, 2, 0], [1, 0, 1], [0, 0, 0]]
 
 
+def test_numerals_stand_above_the_chords_on_request(song):
+    (axes,) = song.plot("chords", roman=True).axes
+    found = [(text.get_text(), text.get_position()) for text in axes.texts]
+    assert [name for name, _ in found[5:]] == [segment.numeral for segment in song.segments]
+    assert [(x, y + 1) for _, (x, y) in found[5:]] == [place for _, place in found[:5]]
+
+
 def test_verdicts_and_figures_agree_with_evaluate(tmp_path):
     (path := tmp_path / "truth.lab").write_text("0 1 Db/F\n1 3 G7\n3 4 Gm\n4 5 X\n5 9 D\n")
     analysis = analysis_of(["C#", "G", "Am"], [0, 1.5, 4.5, 6])
     comparison = compare(analysis, path)
-    assert comparison.verdicts == [
+    assert list(verdicts(comparison.reference, analysis.chords)) == [
         (0, 1, "same chord"),
         (1, 1.5, "miss"),
         (1.5, 3, "same triad"),
         (3, 4, "same root"),
+        (4, 5, "not scored"),
         (5, 6, "miss"),
     ]
     assert f"majmin {chordpath.evaluate(path, analysis)['majmin']:.1f}%" in comparison.summary
@@ -68,7 +76,8 @@ def test_verdicts_and_figures_agree_with_evaluate(tmp_path):
 
 def test_a_reference_may_be_in_quarters_or_give_only_instants(song, tmp_path):
     (path := tmp_path / "truth.lab").write_text("0 C\n4 F\n8 C\n12 F\n16 G\n")
-    assert compare(song, path, "quarters").verdicts == [(0, 10, "same chord")]
+    reference = compare(song, path, "quarters").reference
+    assert list(verdicts(reference, song.chords)) == [(0, 10, "same chord")]
     path.write_text("100 104 C\n")
     with pytest.raises(ChordpathError, match=r"truth\.lab: its first label comes after"):
         compare(song, path)

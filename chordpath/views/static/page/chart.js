@@ -2,6 +2,7 @@
 
 // A chord that spills this little over a barline is written only in its own bar.
 const SPILL_BEATS = 0.55;
+const MANY_LINES = 100; // beyond this, the browser lays out only those in view
 const LONG_NAME = 8; // letters; on a phone, a line with such a name has two bars to a row
 
 const barElements = bars.map((bar, index) => {
@@ -18,6 +19,7 @@ function drawLines() {
   });
   for (const line of lines) byId("chart").append(...line);
   byId("chart").classList.toggle("barred", data.barred);
+  byId("chart").classList.toggle("lengthy", lines.length > MANY_LINES);
 }
 
 function drawBars(start = 0, end = duration) {
@@ -60,12 +62,17 @@ function cell(piece, share, withBeats) {
   const states = { held: piece.held, unsure: isUnsure(piece), corrected: piece.corrected, missed };
   for (const [state, holds] of Object.entries(states)) button.classList.toggle(state, holds);
   button.classList.toggle("long", shownName(piece).length >= LONG_NAME);
-  if (missed) {
-    const worst = MISSES.findLast((kind) => misses.some(({ verdict }) => verdict === kind));
-    button.style.setProperty("--verdict", reference.colours[worst]);
-  }
+  if (missed) button.style.setProperty("--misses", missStripes(piece, misses));
   button.style.flexGrow = 100 * share;
   return Object.assign(button, { tabIndex: -1, piece });
+}
+
+/** A gradient with each miss in its place, so that a late change does not look like a wrong bar. */
+function missStripes(piece, misses) {
+  const place = (seconds) => percent((seconds - piece.start) / (piece.end - piece.start));
+  const stripe = ({ start, end, verdict }) =>
+    `transparent ${place(start)}, ${reference.colours[verdict]} 0 ${place(end)}, transparent 0`;
+  return `linear-gradient(90deg, ${misses.map(stripe).join(", ")})`;
 }
 
 function cellNow() {

@@ -61,7 +61,7 @@ const KEYS = {
   m: () => byId("music").click(),
   c: () => byId("chords").click(),
   l: () => byId("loop").click(),
-  "[": () => loopBars(barNow(), Math.max(loopedBars?.[1] ?? 0, barNow())),
+  "[": () => loopBars(barNow(), loopedBars?.[1] ?? bars.length - 1),
   "]": () => loopBars(loopedBars?.[0] ?? barNow(), barNow()),
   e: openPicker,
   s: BUTTONS.split,
@@ -79,7 +79,7 @@ function actionFor({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   // Many keyboards type brackets with AltGr, which arrives as Alt or as Ctrl and Alt.
   if (altKey) return "[]".includes(key) ? KEYS[key] : undefined;
   if (ctrlKey || metaKey) return CONTROL_KEYS[key.toLowerCase()];
-  const digit = /^(?:Digit|Numpad)([1-4])$/.exec(code)?.[1];
+  const digit = /^Digit(\d)$/.exec(code)?.[1] ?? key; // the same key with or without Shift
   const card = byId("readings").children[digit - 1];
   if (card) return () => card.querySelector(shiftKey ? ".use" : ".hear").click();
   return KEYS[key.toLowerCase()];
@@ -98,7 +98,7 @@ function onKey(event) {
   const action = actionFor(event);
   if (!action || belongsToControl(event)) return;
   event.preventDefault();
-  if (event.target.matches("select, button:not(.chord)") && !tabbed) event.target.blur();
+  if (event.target.matches("select, [type=number], button:not(.chord)") && !tabbed) event.target.blur();
   action(event);
 }
 

@@ -34,8 +34,8 @@ function drawOverview() {
   }
   if (loopedBars) {
     const { start, end } = loopSpan();
-    fill({ start: 0, end: start }, "#555a");
-    fill({ start: end, end: duration }, "#555a");
+    fill({ start: 0, end: start }, "#fffa");
+    fill({ start: end, end: duration }, "#fffa");
   }
 }
 

@@ -2,6 +2,8 @@
 
 const TYPICAL_CHORD_PIXELS = 100;
 const MOST_PIXELS_A_SECOND = 150;
+const LETTER_WIDTH = 0.68; // of the font's size
+const FONT_PIXELS = { least: 8, most: 14 };
 const TURNING_POINT = 0.8; // of the view's width
 
 const timeline = byId("timeline");
@@ -9,8 +11,11 @@ const pixelsAt = (seconds) => (seconds / duration) * byId("tracks").clientWidth;
 let drawnSpan = { start: 0, end: 0 };
 let playheadSeconds = 0;
 
+/** A name shrinks to fit or is left out, because a clipped one would be another chord. */
 function block({ start, end }, colour, title, text = title) {
-  const span = Object.assign(element("span", "", text), { title });
+  const size = (pixelsAt(end - start) - 6) / (LETTER_WIDTH * text.length);
+  const span = Object.assign(element("span", "", size >= FONT_PIXELS.least ? text : ""), { title });
+  if (size < FONT_PIXELS.most) span.style.fontSize = `${size}px`;
   span.style.left = `${(100 * start) / duration}%`;
   span.style.width = `${(100 * (end - start)) / duration}%`;
   span.style.backgroundColor = colour;

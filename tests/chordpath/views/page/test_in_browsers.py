@@ -118,7 +118,9 @@ def test_it_plays_seeks_and_loops_a_recording(show, recording):
     page.hears(0, 5, 9)
     is_at(page, "Am")  # round again
     assert audio(page, "muted") and 1.49 < seconds(page) < 4.6
-    page.press(Keys.SPACE, "l")
+    page.press(Keys.SPACE, Keys.HOME, "[", Keys.RIGHT, Keys.RIGHT, "]")
+    assert page.each(".looped > small") == ["1", "2", "3"]
+    page.press("l")
     page["#loop-from"].send_keys("31", Keys.TAB, "99", Keys.TAB)
     assert page.each(".looped > small") == ["31", "32"]
     page.click("#play")
@@ -135,7 +137,7 @@ def test_the_views_follow_the_sound_and_leave_the_user_in_charge(show, recording
     later = seconds(page) + 0.5
     eventually(lambda: seconds(page) > later, True)
     assert page.one("#timeline", "it.scrollLeft") == 2000
-    assert len(page.each("#found span", "it.offsetLeft > 2000 || null")) > 10
+    assert any(page.each("#found span", "it.offsetLeft > 2500"))
 
     page.click("#speed")
     page.press(Keys.ESCAPE)  # the menu closes with no change
@@ -280,14 +282,25 @@ def test_on_a_phone_no_name_is_cut_and_the_chord_stays_in_sight(show, tmp_path, 
     assert page.run("return document.documentElement.scrollWidth") <= size[0]
     cut = "it.scrollWidth > it.clientWidth + 1 ? it.id || it.className : null"
     assert len(page.all(".hear")) == 4
-    assert set(page.each("#name, .hear, .use, .chord, .bar, #buttons button, #player", cut)) == {
-        None
-    }
+    assert set(
+        page.each("#name, .hear, .use, #found span, .chord, .bar, #buttons button, #player", cut)
+    ) == {None}
     assert box(page, "#play")["height"] >= 44
     page.press(*[Keys.RIGHT] * 5, holding=[Keys.SHIFT])
     for selector in ("#chart [aria-current]", "#play", "#save"):
         middle = "it.getBoundingClientRect().x + 9, it.getBoundingClientRect().y + 20"
         assert page.one(selector, f"it.contains(document.elementFromPoint({middle}))"), selector
+
+
+def test_an_hour_draws_only_what_is_near_and_finds_its_last_bar(show):
+    page = show(barred(["C", "Am7", "F", "G/B"] * 900, beats=2))
+    assert len(page.all("#found span")) < 50
+    page["#loop-from"].send_keys("1800", Keys.TAB)
+    is_at(page, "F")
+    assert len(page.all("#found span")) < 50
+    lowest = page.run("return innerHeight")
+    top = box(page, "#player")["bottom"]
+    eventually(lambda: top <= box(page, "[aria-current]")["top"] < lowest - 20, True)
 
 
 def test_notes_sound_and_everything_is_reached_by_keyboard(show, tmp_path):
