@@ -123,9 +123,9 @@ def _roots(quality: str, key: Key) -> tuple[int, ...]:
 
 
 def _spellings(qualities: Iterable[str]) -> dict[str, str]:
-    """For each quality, the first whose roots are spelled alike. There are only a few kinds."""
-    key, firsts = Key.parse("Ab"), dict[tuple[int, ...], str]()  # flat enough to show them all
-    return {quality: firsts.setdefault(_roots(quality, key), quality) for quality in qualities}
+    """For each quality, the first whose roots are spelled alike: major, minor or diminished."""
+    firsts: dict[tuple[int, ...], str] = {}
+    return {each: firsts.setdefault(_roots(each, _C_MAJOR), each) for each in qualities}
 
 
 def _key(key: Key | None, models: Sequence[str]) -> Table:

@@ -83,10 +83,9 @@ function tick() {
 
 /** A move that the user asked for, which the timeline and the chart must follow. */
 function seek(seconds) {
-  loopedSeconds = Math.min(Math.max(seconds, 0), duration);
-  const bar = indexAt(bars, loopedSeconds);
+  const bar = indexAt(bars, seconds);
   if (loopedBars && (bar < loopedBars[0] || bar > loopedBars[1])) setLoop(false);
-  clock.currentTime = loopedSeconds;
+  clock.currentTime = loopedSeconds = Math.min(Math.max(seconds, 0), duration);
   restartSound();
   emit("moved", true);
 }

@@ -264,13 +264,13 @@ def test_names_and_diagrams_are_pythons_in_every_transposition(show):
     page.choose("#instrument", "Piano")
     assert page.each("#diagrams figcaption") == ["B♭"]
     page.click("#next")
-    for root, quality, bass in [("D", "7♭9", "F♯"), ("C", "major", "D")]:
+    for root, quality, bass in [("A", "7", "C♯"), ("C", "major", "D")]:
         page.click("#other")
         for menu, text in [("#root", root), ("#quality", quality), ("#bass", bass)]:
             page.choose(menu, text)
         page.click("#use-picked")
-    numeral = printed_numeral(Chord.parse("C/D"), Key.parse("G"))
-    assert page.one("#function") == f"{numeral} in G major"
+        chord = Chord.parse(f"{root}{quality}/{bass}")
+        assert page.one("#function") == f"{printed_numeral(chord, Key.parse('G'))} in G major"
 
 
 @pytest.mark.parametrize("size", [(320, 640), (390, 700), (740, 340)])
