@@ -15,6 +15,7 @@ from lxml import etree
 from chordpath_core.errors import ChordpathError
 from chordpath_core.io.files import decoded
 from chordpath_symbolic.converters import limits
+from chordpath_symbolic.converters.abc_symbols import hide_symbols, restore_symbols
 from chordpath_symbolic.converters.abc_tunes import Tune, count_beats, split_tunes
 from chordpath_symbolic.converters.tunebook import NOT_XML, joined, number_bars
 from chordpath_symbolic.musicxml.container import parse_score
@@ -48,7 +49,7 @@ def _tune_to_musicxml(tune: Tune) -> bytes:
         abc2xml.abc_voice.error = None
         abc2xml.mxm.uSyms = dict(abc2xml.MusicXml.uSyms)  # or a U: line outlives its tune
         try:
-            score = abc2xml.mxm.parse(tune.text())
+            score = abc2xml.mxm.parse(hide_symbols(tune.text()))
             if abc2xml.abc_voice.error:  # abc2xml goes on without that voice
                 raise abc2xml.abc_voice.error
         except (ChordpathError, MemoryError):
@@ -62,6 +63,7 @@ def _tune_to_musicxml(tune: Tune) -> bytes:
     etree.strip_elements(root, "encoding-date")  # the same tune must give the same file
     for beats in root.iter("beats"):
         beats.text = (beats.text or "").strip("() ")
+    restore_symbols(root)
     number_bars(root)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 

@@ -36,7 +36,7 @@ def walk(container: Stream, start: float, moved: Moved) -> Iterator[tuple[float,
 
 
 def moved_measures(piece: Stream) -> Moved:
-    """Offsets that bring the parts back in step. Empty if they never leave it."""
+    """Offsets that bring the parts back in step. Empty if no bar has a wrong length."""
     parts = list(piece.getElementsByClass(stream.Part))
     measures = [_measures(part) for part in parts]
     offsets = [
@@ -47,7 +47,11 @@ def moved_measures(piece: Stream) -> Moved:
         (piece.elementOffset(part), len(own), *own[:1])
         for part, own in zip(parts, offsets, strict=True)
     }
-    if len(openings) != 1 or not any(map(differ, zip(*offsets, strict=True))):
+    out_of_step = len(openings) == 1 and (
+        any(map(differ, zip(*offsets, strict=True)))
+        or any(_overhang(measure) for own in measures for measure in own[:-1])
+    )
+    if not out_of_step:
         return {}
     columns = zip(*map(_fillings, measures, offsets), strict=True)
     lengths = [shared_lengths(bars, first=not index) for index, bars in enumerate(columns)]
@@ -83,4 +87,19 @@ def _fillings(measures: list[stream.Measure], offsets: list[float]) -> Iterator[
             for at, element in walk(measure, 0, {})
             if isinstance(element, note.NotRest) and not isinstance(element, harmony.Harmony)
         ]
-        yield Filling(stop - start, max(ends, default=0), full)
+        length = stop - start
+        if overhang := _overhang(measure):
+            least = 0 if measure is measures[0] else min(length, full)  # only a pickup is short
+            length = min(length, max(float(measure.highestTime) - overhang, least))
+        yield Filling(length, max(ends, default=0), full)
+
+
+def _overhang(measure: stream.Measure) -> float:
+    """How far a mark, such as a segno, stands past the last note. music21 adds that to the bar."""
+    elements = [element for element in measure.elements if not isinstance(element, bar.Barline)]
+    if not elements or elements[-1].duration.quarterLength:
+        return 0.0
+    filled = max(
+        (measure.elementOffset(e) + e.quarterLength for e in elements if e.quarterLength), default=0
+    )
+    return float(measure.highestTime - filled) if filled else 0.0
