@@ -24,8 +24,7 @@ MUSICXML_SUFFIXES = frozenset({".xml", ".musicxml", ".mxl"})
 MUSESCORE_SUFFIXES = frozenset({".mscz", ".mscx"})
 # Not MuseData's .md and .zip, which in most folders are something else.
 MUSIC21_SUFFIXES = frozenset(
-    {".abc", ".capx", ".krn", ".mei", ".musedata", ".nwc", ".nwctxt", ".tntxt", ".tinynotation"}
-    | {".volpiano"}
+    {".capx", ".mei", ".musedata", ".nwc", ".nwctxt", ".tntxt", ".tinynotation", ".volpiano"}
 )
 SCORE_SUFFIXES = MUSICXML_SUFFIXES | MUSESCORE_SUFFIXES | MUSIC21_SUFFIXES | {".abc", ".krn"}
 SUFFIXES = MIDI_SUFFIXES | SCORE_SUFFIXES

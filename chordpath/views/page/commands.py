@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from chordpath_symbolic.read import MUSIC21_SUFFIXES, MUSICXML_SUFFIXES
+from chordpath_symbolic.read import SCORE_SUFFIXES
 
 _PLAIN = re.compile(r"[\w./:+-]+", re.ASCII)
 # Double quotes mean the same to sh, cmd and PowerShell, so long as they hold none of these.
@@ -20,7 +20,7 @@ def saving(file_name: str, options: Mapping[str, object]) -> dict[str, object]:
     # A browser changes a name that it finds unsafe, and the commands would then be wrong.
     stem = re.sub(r"\W+", "-", source.stem)[:_LONGEST_STEM].strip("-") or "music"
     music = quoted(source.name) if file_name else "INPUT"
-    is_score = source.suffix.lower() in MUSICXML_SUFFIXES | MUSIC21_SUFFIXES
+    is_score = source.suffix.lower() in SCORE_SUFFIXES
     copy = f"{stem}.annotated{'.musicxml' if is_score else '.mid'}"
     same = [f"--{name.replace('_', '-')} {_value(value)}" for name, value in options.items()]
 

@@ -24,9 +24,7 @@ from chordpath_symbolic.music21.stream_times import Stream
 from chordpath_symbolic.musicxml.container import open_archive
 
 _PARSERS: dict[str, tuple[str, Any]] = {
-    ".abc": ("ABC", subConverters.ConverterABC),
     ".capx": ("Capella", None),
-    ".krn": ("Humdrum", subConverters.ConverterHumdrum),
     ".mei": ("MEI", subConverters.ConverterMEI),
     ".musedata": ("MuseData", subConverters.ConverterMuseData),
     ".nwc": ("NoteWorthy", subConverters.ConverterNoteworthyBinary),
@@ -37,20 +35,16 @@ _PARSERS: dict[str, tuple[str, Any]] = {
 }
 _PACKED_NOTEWORTHY = b"[NWZ]\0"
 
-# music21 builds an object for each beat of a signature and each bar of an ABC note, so a few
-# digits could claim any amount of memory. In each pattern, the group holds such numbers.
+# music21 builds an object for each beat of a time signature, so a few digits could claim any
+# amount of memory. In each pattern, the group holds such numbers.
 _LARGEST_COUNT = 256
 _COUNTS = {
-    "ABC": r"""(?m)(?:^\s*[LM]:|\[[LM]:|(?<=[a-gxzA-G,'\]])(?=\d))([\d+( ]+)"""
-    r"""|^\s*[A-Za-z+]:.*|%.*|"[^"\n]*"|\[[A-Za-z]:[^\]\n]*""",  # words, which may hold a year
     "Capella": r'time="([\d+]+)',
-    "Humdrum": r"\*M([\d+]+)",
     "MEI": r"""count\s*=\s*["']([\d+ ]+)""",
     "MuseData": r"T:([\d+]+)/",
     "NoteWorthy": r"Signature:([\d+]+)",
     "TinyNotation": r"([\d+]+)/",
 }
-_SPACED_TEMPO = re.compile(r"(?m)^(Q:[^=\n]*\d) +=")  # music21 takes the space for one more beat
 
 
 def parse_stream(data: bytes, suffix: str) -> Stream:
@@ -81,21 +75,15 @@ def through_music21(action: str) -> Iterator[None]:
 
 def _text(data: bytes, name: str) -> str:
     text = "\n".join(decoded(data).splitlines()) + "\n"
-    # music21 finds a tune in any text, so ask for the one field that every ABC tune has.
-    if name == "ABC" and "\nK:" not in f"\n{text}":
-        raise ChordpathError("is not ABC: it has no K: line")
-    if name == "Humdrum" and "**" in text and "\n*-" not in text:
-        raise ChordpathError("the Humdrum file is cut short: no *- closes its spines")
     _check_counts(text, name)
-    return _SPACED_TEMPO.sub(r"\1=", text) if name == "ABC" else text
+    return text
 
 
 def _check_counts(text: str, name: str) -> None:
     for found in re.findall(_COUNTS[name], text) if name in _COUNTS else []:
         if sum(map(float, re.findall(r"\d+", found))) > _LARGEST_COUNT:
             raise ChordpathError(
-                f"a time signature or note counts {found.strip()[:20]} units; "
-                f"the limit is {_LARGEST_COUNT}"
+                f"a time signature counts {found.strip()[:20]} units; the limit is {_LARGEST_COUNT}"
             )
 
 

@@ -227,3 +227,15 @@ def test_every_midi_file_is_read_and_agrees_with_mido(data):
     for path in paths:
         read_notes(path)
     assert sum(map(_agrees_with_mido, paths)) > len(paths) - 20
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [
+        ("Für Elise", "cp1252"), ("São João", "cp1252"), ("L\u2019été", "cp1252"),
+        ("荒城の月", "shift_jis"), ("茉莉花", "gb2312"), ("Étude in B♭", "utf-8"),
+    ],
+)  # fmt: skip
+def test_a_title_in_any_common_encoding(title, encoding):
+    name = title.encode(encoding)
+    assert read_midi(midi((0, f"ff 03 {len(name):02x} {name.hex()}"), *NOTE)).title == title
