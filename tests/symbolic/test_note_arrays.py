@@ -37,8 +37,12 @@ def test_samples_are_not_notes(sound):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ((2, 1, 60), "row 1 ends before"), ((0, 1, 440), "pitch outside"), ((-1, 1, 60), "before 0"),
-        ((0, np.nan, 60), "not a number"), ((0, 1), "as many in each row"), ((0, 1e9, 60), "limit is 12"),
+        ((2, 1, 60), "row 1 ends before"),
+        ((0, 1, 440), "pitch outside"),
+        ((-1, 1, 60), "before 0"),
+        ((0, np.nan, 60), "not a number"),
+        ((0, 1), "as many in each row"),
+        ((0, 1e9, 60), "limit is 12"),
     ],
 )
 def test_a_bad_row(row, cause):

@@ -36,8 +36,14 @@ def _chosen(data, parts):
 @pytest.mark.parametrize(
     ("parts", "pitches"),
     [
-        (None, [61, 63, 64, 65]), ("1,3", [61, 63]), (" 3 - 4, ", [63, 64, 65]), (4, [64, 65]),
-        ("violin i", [61]), ("VIOLIN", [61, 63]), ("Guitar, 2", [64, 65]), ([1, "guitar"], [61, 64, 65]),
+        (None, [61, 63, 64, 65]),
+        ("1,3", [61, 63]),
+        (" 3 - 4, ", [63, 64, 65]),
+        (4, [64, 65]),
+        ("violin i", [61]),
+        ("VIOLIN", [61, 63]),
+        ("Guitar, 2", [64, 65]),
+        ([1, "guitar"], [61, 64, 65]),
     ],
 )
 def test_tracks_by_number_or_name(parts, pitches):
@@ -57,7 +63,14 @@ def test_a_piano_is_one_part(parts, pitches):
 
 @pytest.mark.parametrize(
     ("parts", "cause"),
-    [("5", "no part '5'"), ("0", "no part"), ("1.2", "no part"), ("viola", "no part"), ("", "no part"), ("kit", "no pitched")],
+    [
+        ("5", "no part '5'"),
+        ("0", "no part"),
+        ("1.2", "no part"),
+        ("viola", "no part"),
+        ("", "no part"),
+        ("kit", "no pitched"),
+    ],
 )
 def test_errors_list_the_parts(parts, cause):
     with pytest.raises(ChordpathError, match=f"{cause}.*are 1 Violin I, 2 Kit, 3 Violin II, 4 "):
