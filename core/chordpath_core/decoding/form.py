@@ -32,8 +32,9 @@ _STRETCH_STEPS = 1200
 _RECALLED_STEPS = 500  # of earlier sections, whose letters such a stretch may take up again
 _SHORTEST_STEPS = 12  # of a section
 _BOUNDARY_THRESHOLD = 0.25  # the probability at which a boundary is worth having
-_WHOLE_PHRASES_BONUS = 0.1  # on that scale, for a section of 4, 8, 12... bars
+_WHOLE_PHRASES_BONUS = 0.15  # on that scale, for a section of 4, 8, 12... bars
 _PHRASE_BARS = 4
+_FULL_BAR = 0.7  # an opening bar with chords in less of it than this is a pickup
 _SAME_THRESHOLD = 0.4  # the mean probability at which two groups of sections get one letter
 
 
@@ -145,13 +146,16 @@ def _section_starts(music: Steps, barlines: Ints | None) -> Ints:
     gains = np.append(chances, _BOUNDARY_THRESHOLD)[places] - _BOUNDARY_THRESHOLD
     # Each section is charged for missing the bonus, since a reward would breed boundaries.
     irregular = _WHOLE_PHRASES_BONUS * (barlines is not None)
+    origins = np.arange(len(places))  # of each section's phrases: the first's follow any pickup
+    sounding = np.add.reduceat(music.chords.any(axis=1), places[:-1], dtype=int)
+    origins[0] = np.argmax(sounding > _FULL_BAR * np.median(np.diff(places)))
     best, previous = np.full(len(places), -np.inf), np.zeros(len(places), int)
     best[0] = 0
     usable = np.searchsorted(places, places - _SHORTEST_STEPS, "right")
     for end in np.flatnonzero(usable).tolist():
         totals = best[: usable[end]].copy()
-        if end < len(places) - 1:  # a piece may start and end anywhere in a phrase
-            totals[1:] -= irregular * ((end - np.arange(1, usable[end])) % _PHRASE_BARS > 0)
+        if end < len(places) - 1:  # a piece may end anywhere in a phrase
+            totals -= irregular * ((end - origins[: usable[end]]) % _PHRASE_BARS > 0)
         previous[end] = totals.argmax()
         best[end] = totals[previous[end]] + gains[end]
     chosen = [previous[-1]]
