@@ -52,7 +52,7 @@ def train(songs: Sequence[Song], seed: int = 0) -> dict[str, Floats]:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, len(batches))
     for batch in batches:
         optimiser.zero_grad()
-        _loss(weights, [examples[index] for index in batch]).backward()
+        torch.autograd.backward(_loss(weights, [examples[index] for index in batch]))
         optimiser.step()
         schedule.step()
     return {name: tensor.detach().numpy() for name, tensor in weights.items()}
@@ -103,7 +103,10 @@ def _loss(weights: Weights, batch: Sequence[_Example]) -> torch.Tensor:
 
 
 def _initial_weights(features: int, pair_features: int) -> Weights:
-    shapes = {"enter": (features, _WIDTH), "pair": (pair_features, _WIDTH)}
+    shapes: dict[str, tuple[int, ...]] = {
+        "enter": (features, _WIDTH),
+        "pair": (pair_features, _WIDTH),
+    }
     shapes |= {
         f"{b}": (5 if b % 2 else 3, _WIDTH, _WIDTH) for b in range(len(form_networks.REACHES))
     }

@@ -130,7 +130,7 @@ def _bits(pitch_classes: list[int]) -> int:
 @cache
 def _shapes_over(fretboard: Fretboard, bass: int | None) -> _Shapes:
     shapes, basses = _all_shapes(fretboard)
-    return shapes if bass is None else _Shapes(*(row[..., basses == bass] for row in shapes))
+    return shapes if bass is None else _Shapes._make(row[..., basses == bass] for row in shapes)
 
 
 @cache

@@ -5,7 +5,7 @@ The text, ChordPro and HTML charts all draw this one layout.
 
 from bisect import bisect
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from chordpath.views import BARS_PER_LINE
 from chordpath.views.display import title_of
@@ -45,8 +45,10 @@ class Sheet:
     @property
     def chords(self) -> list[Chord]:
         """Each chord once, as they first appear."""
-        rows = (row.bars for line in self.lines for row in (line, *line.alternatives))
-        symbols = (symbol for bars in rows for bar in bars if bar for symbol in bar.symbols)
+        bars: list[Bar | None] = []
+        for line in self.lines:
+            bars += chain(line.bars, *(other.bars for other in line.alternatives))
+        symbols = (symbol for bar in bars if bar for symbol in bar.symbols)
         return list(dict.fromkeys(symbol.chord for symbol in symbols if symbol.chord))
 
     @property
