@@ -48,12 +48,16 @@ def synthesised(notes: Notes, length: int, soundfonts: Sequence[Path], random: G
     ]
     blocks, now, held = [], 0, dict.fromkeys(keys, 0)
     for time, velocity, key in sorted(events):
-        if min(time, length) > now:
-            blocks.append(synth.get_samples(min(time, length) - now))
-            now = min(time, length)
+        if time >= length:  # events that are never rendered would fill FluidSynth's queue
+            break
+        if time > now:
+            blocks.append(synth.get_samples(time - now))
+            now = time
         held[key] += 1 if velocity else -1
-        if velocity or not held[key]:  # an earlier note's end must not stop a later one
-            synth.noteon(*key, velocity)
+        if velocity and synth.noteon(*key, velocity) < 0:
+            raise RuntimeError("FluidSynth refused a note, so the clip would not match its labels")
+        if not held[key]:  # an earlier note's end must not stop a later one
+            synth.noteoff(*key)
     blocks.append(synth.get_samples(length - now + 1))
     stereo = np.concatenate(blocks).astype(np.float32)
     mono: Floats = stereo[0 : 2 * length : 2] + stereo[1 : 2 * length : 2]
