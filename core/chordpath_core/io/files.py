@@ -43,20 +43,18 @@ def atomic_write(
     path: PathName,
     data: Contents,
     *,
-    inputs: Iterable[PathName] = (),
     approve: Callable[[Path], None] = lambda draft: None,
 ) -> None:
     """Replace `path` in one step, so that a failure leaves what was there. Text is UTF-8.
 
-    `approve` sees the finished draft before it takes the place of `path`, and may raise.
+    `approve` sees the finished draft before it takes the place of `path`, and may raise. What
+    a user asks to have written goes through `chordpath.overwrite`, which decides that.
     """
     # File names that are not valid Unicode come to us as lone surrogates.
     data = data.encode(errors="replace") if isinstance(data, str) else data
     chunks = [data] if isinstance(data, bytes) else data
     with errors_for_file(path):
         target = real_path(path)
-        if target.exists() and any(Path(i).exists() and target.samefile(i) for i in inputs):
-            raise ChordpathError("is an input; choose another name for the output")
         if target.exists() and not target.is_file():  # a device or pipe is never replaced
             _write(target, chunks)
             return

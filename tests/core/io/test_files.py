@@ -35,8 +35,6 @@ def test_links_are_followed_and_a_private_file_stays_private(tmp_path):
     path, link = tmp_path / "song.lab", tmp_path / "link.lab"
     path.touch(0o600)
     link.symlink_to(path)
-    with pytest.raises(ChordpathError, match="is an input"):
-        atomic_write(link, "new", inputs=[path])
     atomic_write(link, "new")
     assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == ("new", 0o600)
 
