@@ -15,6 +15,7 @@ from chordpath_core.io.files import PathName
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.spans import Spans
 from chordpath_symbolic import read
+from chordpath_symbolic.objects import is_midi_file, is_stream
 from chordpath_symbolic.writeback.changes import Additions, Written
 from chordpath_symbolic.writeback.original import Original
 
@@ -104,7 +105,7 @@ def annotate(
     ['G7', 'C']
     """
     suffix = None if output is None else output_suffix(output, chord_track=chord_track)
-    if suffix is None and not (read.is_stream(source) or read.is_midi_file(source)):
+    if suffix is None and not (is_stream(source) or is_midi_file(source)):
         raise ChordpathError("annotate needs an output file, or a music21 Stream or mido.MidiFile")
     additions = Additions(roman=roman, replace=replace, fill=fill, chord_track=chord_track)
     job = Job(source, api.analyzer(**options), additions, labels)
@@ -170,9 +171,9 @@ class Job:
                 analysis = self._analysis(self.analyzer, source)
                 original = Original.of_recording(analysis)
             written = original.file(analysis, suffix, self.additions) if suffix else None
-            if read.is_stream(source):
+            if is_stream(source):
                 return original.annotated_stream(analysis, self.additions), written
-            if read.is_midi_file(source):
+            if is_midi_file(source):
                 data = io.BytesIO(original.file(analysis, ".mid", self.additions).music)
                 return type(source)(file=data, charset=source.charset, clip=source.clip), written
             return None, written

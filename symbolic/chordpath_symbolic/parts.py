@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 
 import numpy as np
 
@@ -43,7 +42,7 @@ def _items(parts: Parts, instruments: Sequence[Instrument]) -> list[str]:
     if isinstance(parts, str):
         is_one_name = parts.casefold() in (part.name.casefold() for part in instruments)
         parts = [parts] if is_one_name else parts.split(",")  # a name may hold a comma
-    elif isinstance(parts, Integral) or not isinstance(parts, Iterable):
+    elif not isinstance(parts, Iterable):
         parts = [parts]
     items = [text for item in parts if (text := str(item).strip())]
     if not items:

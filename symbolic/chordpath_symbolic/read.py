@@ -12,12 +12,10 @@ from chordpath_core.io.limits import MAX_BYTES, check_size
 from chordpath_symbolic.midi.smf import is_midi
 from chordpath_symbolic.note_arrays import is_note_array, read_note_array
 from chordpath_symbolic.notes import NoteTable
-from chordpath_symbolic.objects import is_midi_file, is_midi_object, is_stream, midi_file_bytes
+from chordpath_symbolic.objects import is_midi_object, is_stream, midi_file_bytes
 
 if TYPE_CHECKING:
     from music21.stream import Stream
-
-__all__ = ["is_midi_file", "is_stream", "midi_file_bytes"]
 
 MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
 MUSICXML_SUFFIXES = frozenset({".xml", ".musicxml", ".mxl"})

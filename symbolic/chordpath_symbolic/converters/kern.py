@@ -106,7 +106,7 @@ def _listed(part: Part, identifier: str) -> str:
     name, sound = _interpretation(tokens, r'\*I"(.+)'), ""
     code = _interpretation(tokens, r"\*I([a-z]\w*)")
     with suppress(instruments.HumdrumInstrumentException):  # an unknown code, or none
-        player = instruments.fromHumdrumInstrument(code)
+        player = instruments.fromHumdrumInstrument(code)  # type: ignore[no-untyped-call]
         name = name or player.instrumentName or ""
         sound = (
             f'<score-instrument id="{identifier}-I"><instrument-name>{player.instrumentName}'

@@ -11,7 +11,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from converter21.humdrum import Convert, HumdrumFileBase
+from converter21.humdrum.convert import Convert
+from converter21.humdrum.humdrumfilebase import HumdrumFileBase
 
 from chordpath_core.errors import ChordpathError
 from chordpath_symbolic.converters import limits

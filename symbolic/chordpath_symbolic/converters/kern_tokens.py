@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from xml.sax.saxutils import escape
 
-from converter21.humdrum import Convert
+from converter21.humdrum.convert import Convert
 
 from chordpath_symbolic.converters.kern_spines import Token, note_length
 from chordpath_symbolic.musicxml.values import NOTE_TYPES
@@ -17,6 +17,7 @@ _CLEF_LINES = {"G": "2", "F": "4", "C": "3"}
 _PEDALS = {"*ped": "start", "*Xped": "stop"}
 _DYNAMIC = re.compile(r"\b(p{1,4}|f{1,4}|m[pf]|fp|fz|sf|sfp|sfz|rf|rfz)\b")
 _BAR_STYLES = {"==": "light-heavy", "|!": "light-heavy", "||": "light-light", "-": "none"}
+_SLUR_NUMBERS = 6  # what MusicXML 3 has
 _SYLLABICS = ("single", "begin", "end", "middle")  # by a hyphen after it, before it, or both
 
 
@@ -27,8 +28,9 @@ def notes_xml(token: Token, place: tuple[int, int], divisions: int, beams: int) 
     first, *others = pitched
     # The first note moves the time on, so only the others can differ from the token in length.
     lengths = [token.length and (note_length(text) or token.length) for text in others]
-    extras = _beams(token.text, beams), "".join(map(_lyric, enumerate(token.lyrics, 1)))
-    return _note(first, token.length, place, divisions, False, *extras) + "".join(
+    lyrics = "".join(map(_lyric, enumerate(token.lyrics, 1)))
+    shared = _beams(token.text, beams), _chord_marks(token.text, place) + lyrics
+    return _note(first, token.length, place, divisions, False, *shared) + "".join(
         _note(text, length, place, divisions, True, "", "")
         for text, length in zip(others, lengths, strict=True)
     )
@@ -106,7 +108,7 @@ def _note(
     divisions: int,
     in_chord: bool,
     beams: str,
-    lyrics: str,
+    marks: str,
 ) -> str:
     is_rest = "r" in text
     ties = [
@@ -126,7 +128,9 @@ def _note(
         *(f'<tie type="{kind}"/>' for kind in ties),
         f"<voice>{voice}</voice>{_note_value(shown)}",
         f"<stem>{stem}</stem>" if stem and not is_rest else "",
-        f"<staff>{staff}</staff>{beams}{_notations(text, ties)}{lyrics}</note>",
+        f"<staff>{staff}</staff>{beams}",
+        *(f'<notations><tied type="{kind}"/></notations>' for kind in ties),
+        f"{marks}</note>",
     )
     return "".join(pieces)
 
@@ -162,9 +166,12 @@ def _beams(text: str, before: int) -> str:
     return "".join(f'<beam number="{n}">{state}</beam>' for n, state in enumerate(states[:8], 1))
 
 
-def _notations(text: str, ties: list[str]) -> str:
-    marks = [f'<tied type="{kind}"/>' for kind in ties]
-    marks += [f'<slur type="{k}"/>' for sign, k in ((")", "stop"), ("(", "start")) if sign in text]
+def _chord_marks(text: str, place: tuple[int, int]) -> str:
+    """Kern repeats these on each note of a chord, and a page shows them once."""
+    voice, staff = place
+    slur = ((voice - 1) % 4 + 3 * (staff - 1)) % _SLUR_NUMBERS + 1  # voices keep theirs apart
+    ends = ((")", "stop"), ("(", "start"))
+    marks = [f'<slur type="{kind}" number="{slur}"/>' for sign, kind in ends if sign in text]
     for group, names in (("articulations", _ARTICULATIONS), ("ornaments", _ORNAMENTS)):
         if found := "".join(f"<{name}/>" for sign, name in names.items() if sign in text.lower()):
             marks.append(f"<{group}>{found}</{group}>")

@@ -131,7 +131,7 @@ def _is_one_instrument(piece: Stream, upper: Stream, lower: Stream) -> bool:
     """music21 splits a part of several staves into PartStaffs, and puts a group around them."""
     if not (isinstance(upper, stream.PartStaff) and isinstance(lower, stream.PartStaff)):
         return False
-    groups = [group for group in piece.elements if isinstance(group, layout.StaffGroup)]
+    groups: list[Any] = [group for group in piece.elements if isinstance(group, layout.StaffGroup)]
     around = [set(ids) for group in groups if id(lower) in (ids := group.getSpannedElementIds())]
     return not around or id(upper) in min(around, key=len)
 
@@ -188,7 +188,7 @@ def _in_order(elements: Iterable[tuple[float, Any]]) -> list[tuple[float, type, 
     ranked = [
         (round(at, 6), rank, at, element)
         for at, element in elements
-        if (rank := _rank(type(element))) is not None
+        if (rank := _rank(element.__class__)) is not None
     ]
     ranked.sort(key=itemgetter(0, 1))
     return [(at, _KINDS[rank], element) for _, rank, at, element in ranked]
@@ -234,7 +234,7 @@ def _rate(mark: tempo.MetronomeMark) -> float | None:
 
 def _add_pedals(piece: Stream, staves: list[StreamStaff], moved: Moved) -> None:
     """A pedal mark holds every staff of its instrument, from its first note to its last."""
-    marks = [mark for staff in staves for mark in staff.pedal_marks]
+    marks: list[Any] = [mark for staff in staves for mark in staff.pedal_marks]
     marks += [mark for mark in piece.elements if isinstance(mark, expressions.PedalMark)]
     if not marks:
         return
