@@ -124,7 +124,7 @@ class LiveAudio:
 
     def _decide(self, count: int) -> list[Change]:
         start = max(self._decided - _PAST_FRAMES, 0) // _WINDOW_STEP * _WINDOW_STEP
-        kept = frames_for(self._recent.heard(), self._model, repeats=False)
+        kept = frames_for(self._recent.features(), self._model, repeats=False)
         frames = kept.since(len(kept.silent) - (self._recent.count - start))
         times = frames.edges[self._decided - start :][:count]
         self._decided += count

@@ -12,19 +12,19 @@ from chordpath_core.arrays import Floats, running_mean
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.io.limits import check_duration
-from chordpath_plugin.features import nnls, spectrum
+from chordpath_plugin.features import nnls, onsets, spectrum
 from chordpath_plugin.features.audio_features import AudioFeatures, silent_frames
 from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
-from chordpath_plugin.features.onsets import OnsetStream
 from chordpath_plugin.features.registers import CHANNELS, by_register, levelled
-from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
-from chordpath_plugin.features.stft_chroma import octave_profile, stft_chroma
+from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, LOG_BINS, RATE, WINDOW, Framer
+from chordpath_plugin.features.stft_chroma import PROFILE_STEPS, octave_profile, stft_chroma
 from chordpath_plugin.io.decode import read_blocks
 from chordpath_plugin.io.prefetch import prefetched
 from chordpath_plugin.io.samples import MonoStream, by_channel
 
 _BLOCK_SECONDS = 6  # worked on at once: few enough that their spectra stay in the cache
-_BLOCKS_AT_ONCE = 4  # likewise for the much smaller log spectra
+_FRAMES_AT_ONCE = 256  # likewise for the much smaller log spectra
+_COLUMNS = LOG_BINS + PROFILE_STEPS + 1  # of a frame's Spectra
 _USUAL_LEVEL = 0.1  # of the loudest frame of a recording that peaks near full scale
 _LOCAL_TUNING_REACH = round(10 / FRAME_SECONDS)  # long enough that vibrato and slides cancel
 _KNEE = 0.03  # of a frame's level: about where the textbook's log(1 + 0.1 x) bends at a usual gain
@@ -61,9 +61,9 @@ class FeatureExtractor:
         self._waiting: list[np.ndarray] = []  # blocks too small to be worth working on alone
         self._waiting_samples = 0
         self._framer = Framer(WINDOW, HOP)
-        self._onset_stream = OnsetStream()
-        self._spectra: list[Spectra] = []
-        self._onsets: list[Floats] = []
+        self._onset_stream = onsets.OnsetStream()
+        # One buffer that grows goes back to the system whole, which many small arrays would not.
+        self._spectra, self._onsets = bytearray(), bytearray()
 
     def feed(self, samples: ArrayLike) -> None:
         """Take the next (channels, samples) or (samples,), as integers or floats."""
@@ -91,15 +91,23 @@ class FeatureExtractor:
             raise ChordpathError("holds no audio")
         self._waiting.append(self._mono.finish())
         self._work()
-        self._spectra.append(Spectra.of(self._framer.finish(), self._settings))
-        blocks, self._spectra = self._spectra, []
-        return _features(blocks, np.concatenate(self._onsets), self._seconds, self._settings)
+        self._keep(self._framer.finish())
+        rows = np.frombuffer(self._spectra, np.float32).reshape(-1, _COLUMNS)
+        spectra = Spectra(rows[:, :LOG_BINS], rows[:, LOG_BINS:-1], rows[:, -1].copy())
+        flux = np.frombuffer(self._onsets, np.float32).reshape(-1, onsets.CHANNELS)
+        self._spectra = bytearray()
+        return _features(spectra, flux, self._seconds, self._settings)
 
     def _work(self) -> None:
         mono = np.concatenate(self._waiting)
         self._waiting, self._waiting_samples = [], 0
-        self._spectra.append(Spectra.of(self._framer.feed(mono), self._settings))
-        self._onsets.append(self._onset_stream.feed(mono))
+        self._keep(self._framer.feed(mono))
+        self._onsets += self._onset_stream.feed(mono).tobytes()
+
+    def _keep(self, frames: Floats) -> None:
+        new = Spectra.of(frames, self._settings)
+        columns = [new.log_spectra, new.profiles, new.levels[:, None]]
+        self._spectra += np.hstack(columns, dtype=np.float32).tobytes()
 
 
 def features_of_samples(
@@ -128,32 +136,30 @@ def features_of_file(
 
 
 def _features(
-    blocks: list[Spectra], onsets: Floats, seconds: float, settings: ChromaSettings
+    spectra: Spectra, flux: Floats, seconds: float, settings: ChromaSettings
 ) -> AudioFeatures:
-    levels = np.concatenate([block.levels for block in blocks])
-    phasors = np.concatenate([spectrum.tuning_phasors(block.log_spectra) for block in blocks])
+    levels = spectra.levels
+    blocks = [slice(row, row + _FRAMES_AT_ONCE) for row in range(0, len(levels), _FRAMES_AT_ONCE)]
+    phasors = np.concatenate([spectrum.tuning_phasors(spectra.log_spectra[b]) for b in blocks])
     sharp = spectrum.semitones_sharp(phasors.sum())
     tunings = _local_tunings(phasors) if settings.local_tuning else np.full(len(levels), sharp)
     # Without full whitening the chroma would follow the gain.
     gain = _USUAL_LEVEL / levels.max() if levels.any() else 1
     bass, treble, plain = np.zeros((3, len(levels), 12), np.float32)
     registers = np.zeros((len(levels), 12, CHANNELS), np.float32)
-    rows = slice(0, 0)
-    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
-        group = blocks[first : first + _BLOCKS_AT_ONCE]
-        log_spectra = np.concatenate([block.log_spectra for block in group])
-        profiles = np.concatenate([block.profiles for block in group])
-        rows = slice(rows.stop, rows.stop + len(profiles))
-        tuned = spectrum.retuned(log_spectra * gain, tunings[rows])
+    for rows in blocks:
+        tuned = spectrum.retuned(spectra.log_spectra[rows] * gain, tunings[rows])
         bass[rows], treble[rows], registers[rows] = pitch_classes(tuned, settings)
-        plain[rows] = stft_chroma(profiles, tunings[rows])
+        plain[rows] = stft_chroma(spectra.profiles[rows], tunings[rows])
     tuning_hz = float(spectrum.pitch_hz(69 + sharp)) if levels.any() else None
     times = np.arange(len(levels)) * FRAME_SECONDS
     features = AudioFeatures(
-        times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, onsets
+        times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, flux
     )
     usual_scale = settings.use_nnls and settings.whitening == 1  # the one that a network knows
-    return replace(features, registers=levelled(registers)) if usual_scale else features
+    return (
+        replace(features, registers=levelled(registers, in_place=True)) if usual_scale else features
+    )
 
 
 def pitch_classes(tuned: Floats, settings: ChromaSettings) -> tuple[Floats, Floats, Floats]:

@@ -1,4 +1,4 @@
-"""Hearing a stream that has no end: chroma as soon as it can be known, and only the recent past."""
+"""Features of a stream that has no end: as soon as they can be known, and only the recent ones."""
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class RecentChroma:
         self._chroma = np.concatenate([self._chroma, chroma], axis=1)[:, -_KEPT_FRAMES:]
         self._levels = np.append(self._levels, spectra.levels)[-_KEPT_FRAMES:]
 
-    def heard(self) -> AudioFeatures:
+    def features(self) -> AudioFeatures:
         """The frames that are kept, with times from the start of the stream."""
         times = np.arange(self.count - len(self._levels), self.count) * FRAME_SECONDS
         bass, treble, plain = self._chroma

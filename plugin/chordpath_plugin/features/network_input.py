@@ -1,10 +1,12 @@
 """The audio network's input, from bass and treble chroma and the registers behind them."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from chordpath_core.arrays import Floats, running_mean, unit_rows
 from chordpath_core.model.frames import NetworkInput
-from chordpath_plugin.features.registers import CHANNEL_NAMES, CHANNELS
+from chordpath_plugin.features.registers import CHANNEL_NAMES
 
 _CHANNELS = (
     *(
@@ -30,18 +32,19 @@ def network_features(
 
     Without `repeats`, which live input cannot wait for, the channels on repeated passages are 0.
     """
-    chroma = np.sqrt(np.stack([bass, treble], axis=2), dtype=np.float32)
-    echo, likeness = np.zeros_like(chroma), np.zeros(len(chroma), np.float32)
-    if repeats:
-        count = -(-len(chroma) // (_STRETCH * _POOL))
-        edges = np.linspace(0, len(chroma), count + 1).astype(int)
-        for span in map(slice, edges[:-1], edges[1:]):
-            echo[span], likeness[span] = _repeats(chroma[span])
-    surroundings = running_mean(chroma, _KEY_REACH).astype(np.float32)
-    if registers is None:
-        registers = np.zeros((len(chroma), 12, CHANNELS), np.float32)
-    channels = [chroma, chroma**2 / 2, surroundings, echo, np.sqrt(registers)]
-    features = np.concatenate(channels, axis=2, dtype=np.float32)
+    # Filled in place: for an hour the table alone takes 58 MB.
+    features = np.zeros((len(bass), 12, len(_CHANNELS)), np.float32)
+    root, power, around, echo, own = np.split(features, [2, 4, 6, 8], axis=2)
+    root[:] = chroma = np.sqrt(np.stack([bass, treble], axis=2), dtype=np.float32)
+    power[:] = chroma**2 / 2
+    likeness = np.zeros(len(chroma), np.float32)
+    count = -(-len(chroma) // (_STRETCH * _POOL)) if repeats else 0
+    for start, stop in pairwise(np.linspace(0, len(chroma), count + 1).astype(int)):
+        echo[start:stop], likeness[start:stop] = _repeats(chroma[start:stop])
+    for half in range(2):
+        around[..., half] = running_mean(chroma[..., half], _KEY_REACH)
+    if registers is not None:
+        np.sqrt(registers, out=own)
     return NetworkInput(features, likeness[:, None], _CHANNELS, ("likeness of repeats",))
 
 

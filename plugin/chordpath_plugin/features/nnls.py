@@ -33,7 +33,7 @@ _STEPS = 16  # of the solver; after these the chroma is within a cosine of 0.999
 class ChromaSettings:
     """Chordino's chroma parameters. The defaults are those that the audio model was trained on."""
 
-    use_nnls: bool = True  # explain overtones away; otherwise every partial counts as a note
+    use_nnls: bool = True  # remove overtones by NNLS; otherwise every partial counts as a note
     roll_on: float = 1.0  # percent of each frame's energy to drop from the bottom, 0 to 5
     local_tuning: bool = False  # follow a tuning that changes
     whitening: float = 1.0  # 0 keeps the timbre's loud and soft registers, 1 evens them out

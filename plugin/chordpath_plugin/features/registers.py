@@ -42,9 +42,9 @@ def by_register(tuned: Floats, peaks: Floats, notes: Floats) -> Floats:
     return np.hstack(folded).reshape(-1, CHANNELS, 12).swapaxes(1, 2)
 
 
-def levelled(registers: Floats) -> Floats:
+def levelled(registers: Floats, *, in_place: bool = False) -> Floats:
     """With the amplitudes measured against those around them, which takes the gain out."""
-    result = registers.copy()
+    result = registers if in_place else registers.copy()
     amplitudes = result[..., _FIRST_AMPLITUDE:]
     means = amplitudes[..., : len(_AMPLITUDE_REGISTERS)].mean(axis=(1, 2))
     levels = running_mean(means, _LEVEL_REACH) / _USUAL_AMPLITUDE

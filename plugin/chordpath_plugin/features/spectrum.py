@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from chordpath_core.arrays import Floats
 
-RATE = 11_025  # every recording is heard at this rate; the highest note of interest is 3.3 kHz
+RATE = 11_025  # every recording is analysed at this rate; the highest note of interest is 3.3 kHz
 WINDOW = 4096  # 0.372 s, which tells neighbouring semitones apart down to about 90 Hz
 HOP = 1024
 FRAME_SECONDS = HOP / RATE

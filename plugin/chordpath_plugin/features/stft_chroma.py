@@ -8,7 +8,7 @@ from chordpath_core.arrays import Floats
 from chordpath_plugin.features.spectrum import CONCERT_A_HZ
 
 _STEPS_PER_SEMITONE = 5  # the tuning is not known yet, so pitch is kept to 20 cents
-_STEPS = 12 * _STEPS_PER_SEMITONE
+PROFILE_STEPS = 12 * _STEPS_PER_SEMITONE
 _LOWEST_PITCH, _HIGHEST_PITCH = 21, 108  # the piano's
 
 
@@ -23,7 +23,7 @@ def octave_profile(spectra: Floats, bin_hz: float, knees: Floats | float) -> Flo
 def stft_chroma(profiles: Floats, semitones_sharp: Floats | float) -> Floats:
     """(frames, 12) from C, given one tuning or one for each frame."""
     shifts = np.round(np.reshape(semitones_sharp, (-1, 1)) * _STEPS_PER_SEMITONE).astype(int)
-    steps = (np.arange(_STEPS) + shifts - _STEPS_PER_SEMITONE // 2) % _STEPS
+    steps = (np.arange(PROFILE_STEPS) + shifts - _STEPS_PER_SEMITONE // 2) % PROFILE_STEPS
     centred = np.take_along_axis(profiles, steps, axis=1)
     return centred.reshape(-1, 12, _STEPS_PER_SEMITONE).sum(axis=2)  # type: ignore[no-any-return]
 
@@ -33,6 +33,8 @@ def _folding(bin_count: int, bin_hz: float) -> Floats:
     bins = np.arange(1, bin_count)
     pitches = 69 + 12 * np.log2(bins * bin_hz / CONCERT_A_HZ)
     used = (pitches > _LOWEST_PITCH - 0.5) & (pitches < _HIGHEST_PITCH + 0.5)
-    matrix = np.zeros((bins[used][-1] + 1, _STEPS), np.float32)
-    matrix[bins[used], np.round(pitches[used] * _STEPS_PER_SEMITONE).astype(int) % _STEPS] = 1
+    matrix = np.zeros((bins[used][-1] + 1, PROFILE_STEPS), np.float32)
+    matrix[
+        bins[used], np.round(pitches[used] * _STEPS_PER_SEMITONE).astype(int) % PROFILE_STEPS
+    ] = 1
     return matrix

@@ -23,6 +23,7 @@ from chordpath_plugin.io.truncation import check_container, check_length
 _BLOCK_SAMPLES = 2**17  # few enough to stay in the cache, enough to spread the cost of a call
 _READ_BYTES = 2**18
 _PROBE_PACKETS = "4"  # searched for another encoding hidden in a WAV; the default takes 25 ms
+_WAV_PACKET_BYTES = str(2**16)  # four times FFmpeg's own, so that there are fewer to handle
 _MOST_DAMAGE = 0.1  # the share of a file's packets that may fail and be heard as silence
 _JITTER_SECONDS = 0.08  # timestamps are rounded or guessed, so a smaller gap is no dropout yet
 _NEW_CLOCK_SECONDS = 60  # a broadcast's clock may be reset; a longer jump there is no dropout
@@ -81,14 +82,14 @@ def _title(container: av.container.InputContainer) -> str:
 
 
 def _opened(file: BinaryIO) -> av.container.InputContainer:
+    # We hand over the open file and allow no protocol, so FFmpeg can open nothing else.
+    options = {"protocol_whitelist": "none", "max_probe_packets": _PROBE_PACKETS}
+    if file.seekable():
+        if re.match(rb"(?s)RIFF....WAVEfmt ", file.read(16)):
+            options["max_size"] = _WAV_PACKET_BYTES
+        file.seek(0)
     try:
-        # We hand over the open file and allow no protocol, so FFmpeg can open nothing else.
-        return av.open(
-            file,
-            "r",
-            container_options={"protocol_whitelist": "none", "max_probe_packets": _PROBE_PACKETS},
-            buffer_size=_READ_BYTES,
-        )
+        return av.open(file, "r", container_options=options, buffer_size=_READ_BYTES)
     except (av.FFmpegError, OSError) as error:
         raise ChordpathError(
             "is not audio or video, or is cut short (playlists are not followed)"

@@ -16,6 +16,7 @@ MAX_CHANNELS = 64
 
 _LOUDEST = 1e12  # far above any integer format, and its squared spectrum still fits a float32
 PHASE_SECONDS = 0.05  # how often the channels are checked for cancelling each other
+_PROBE_STEP = 13  # every so many samples show that well enough
 _CANCELLED = 0.05  # a sum this weak beside its channels is not the music; unrelated ones give 1
 
 
@@ -44,15 +45,19 @@ def by_channel(samples: ArrayLike) -> np.ndarray:
 
 
 def as_floats(samples: np.ndarray) -> Floats:
-    """Finite float32, with integers scaled to run from -1 to 1. NaN and infinity are silence."""
+    """Finite float32, with integers scaled to run from -1 to 1. NaN and infinity are silence.
+
+    Interleaved channels stay so, which converts several times as fast.
+    """
     if samples.dtype.kind in "iu":
         half_range = 2.0 ** (8 * samples.dtype.itemsize - 1)
-        floats: Floats = np.multiply(samples, 1 / half_range, dtype=np.float32, order="C")
+        floats: Floats = samples.astype(np.float32)
+        floats *= 1 / half_range
         return floats - 1 if samples.dtype.kind == "u" else floats
     if samples.size and not -_LOUDEST <= float(samples.min()) <= float(samples.max()) <= _LOUDEST:
         finite = np.where(np.isfinite(samples), samples, 0).astype(float)
         samples = np.clip(finite, -_LOUDEST, _LOUDEST)
-    return np.ascontiguousarray(samples, np.float32)
+    return np.asarray(samples, np.float32)
 
 
 def plane_array(plane: av.audio.plane.AudioPlane, kind: str, count: int) -> np.ndarray:
@@ -61,13 +66,14 @@ def plane_array(plane: av.audio.plane.AudioPlane, kind: str, count: int) -> np.n
 
 
 def mixed(stretches: Floats) -> Floats:
-    """The mean of (channels, stretches, samples), in one row.
+    """The mean of (two or more channels, stretches, samples), in one row.
 
     In a stretch where the channels cancel, those that oppose the leading one are turned over.
     """
-    total: Floats = stretches.sum(axis=0)
-    energies = np.vecdot(stretches, stretches)
-    cancelled = np.flatnonzero(np.vecdot(total, total) < _CANCELLED * energies.sum(axis=0))
+    total: Floats = sum(stretches[2:], stretches[0] + stretches[1])
+    probes, summed = stretches[..., ::_PROBE_STEP], total[:, ::_PROBE_STEP]
+    energies = np.vecdot(probes, probes)
+    cancelled = np.flatnonzero(np.vecdot(summed, summed) < _CANCELLED * energies.sum(axis=0))
     if len(cancelled):
         # The first strong channel leads: the strongest could change with every stretch.
         leaders = (energies >= energies.max(axis=0) / 4).argmax(axis=0)[cancelled]
@@ -103,16 +109,23 @@ class MonoStream:
             return np.concatenate([before, self.feed(block)])
         if len(block) == 1:
             return self._resampled(block[0])
-        block = np.concatenate([self._pending, block], axis=1)
+        # Only the stretch that spans two blocks is copied together.
+        head, block = np.split(block, [-self._pending.shape[1] % self._stretch], axis=1)
+        self._pending = np.concatenate([self._pending, head], axis=1)
+        if self._pending.shape[1] % self._stretch:
+            return np.zeros(0, np.float32)
         count = block.shape[1] // self._stretch
-        whole, self._pending = np.split(block, [count * self._stretch], axis=1)
-        return self._resampled(mixed(whole.reshape(len(block), count, self._stretch)))
+        first, rest = self._drained(), block[:, count * self._stretch :]
+        whole = block[:, : count * self._stretch].reshape(len(block), count, self._stretch)
+        self._pending = rest.copy()
+        return np.concatenate([first, self._resampled(mixed(whole))])
 
     def finish(self) -> Floats:
         return np.concatenate([self._drained(), _joined(self._resampler.resample(None))])
 
     def _drained(self) -> Floats:
-        return self._resampled(mixed(self._pending[:, None]))
+        pending = self._pending
+        return self._resampled(mixed(pending[:, None]) if pending.size else pending[0])
 
     def _resampled(self, mono: Floats) -> Floats:
         if not len(mono):

@@ -22,6 +22,7 @@ _SWITCH_COST = 60.0  # another metre, or another level of the pulse as the beat
 _DOUBT = 0.002  # added to each probability, so that no odd bar outweighs many plain ones
 _NEW_PULSE = 0.12  # a pulse whose length changes by this much may have changed its level
 _SETTLING_PULSES = 4
+_PULSES_AT_ONCE = 1024  # bounds the memory
 # What the network's opinion of other metres counts for, beside that of a hinted one.
 _RELATED, _UNRELATED = 0.3, 0.01
 _CHANGE_WEIGHT = 6.0  # in a metre that the network does not know, the chords show the barlines
@@ -55,39 +56,48 @@ def decode_beats(
     """The likeliest beats, from each grid's (beats, CLASSES) logits. They overrun both ends."""
     states, scores = _state_scores(grids, metre)
     lengths = np.gradient(pulses)
-    scores = np.log(softmax(scores) + np.float32(_DOUBT)) * np.float32(lengths[:, None])
-    kinds = np.array([(state.grid.ratio, *state.metre) for state in states])
-    path = _viterbi(
-        scores, np.unique(kinds, axis=0, return_inverse=True)[1], _switch_costs(lengths)
+    for rows in np.array_split(scores, len(scores) // _PULSES_AT_ONCE + 1):
+        rows[:] = np.log(softmax(rows) + np.float32(_DOUBT))
+    scores *= lengths[:, None]
+    totals = scores.sum(axis=0)
+    kinds = np.cumsum(
+        [0, *((a.grid.ratio, a.metre) != (b.grid.ratio, b.metre) for a, b in pairwise(states))]
     )
+    path = _viterbi(scores, kinds, _switch_costs(lengths))
     if downbeat_seconds is not None:
         agreeing = _agreeing(states, downbeat_seconds)
         if not agreeing[path[min(np.searchsorted(pulses, downbeat_seconds), len(path) - 1)]]:
             # The user counts otherwise than the network, and means the whole piece: a path that
             # may slip would agree for one bar and then slip back.
-            path[:] = np.where(agreeing, scores.sum(axis=0), -np.inf).argmax()
+            path[:] = np.where(agreeing, totals, -np.inf).argmax()
     return _beats_along(path, states, pulses)
 
 
 def _state_scores(
     grids: Sequence[tuple[BeatGrid, Floats]], hinted: Metre | None
 ) -> tuple[list[State], Floats]:
-    """The states, and their (pulses, states) logits."""
-    metres = [hinted] if hinted else METRES
-    counts = np.array([felt_beats(metre) for metre in metres])
-    offsets = np.concatenate([np.arange(count) for count in counts])
-    firsts, sizes = np.repeat(np.cumsum(counts) - counts, counts), np.repeat(counts, counts)
-    states, columns = [], []
+    """The states, with those of one tempo and metre together, and their (pulses, states) logits."""
+    found: list[tuple[State, Floats]] = []
     for grid, logits in grids:
         if hinted:
-            peak = logits.max(axis=1, keepdims=True)
-            logits = np.log(np.exp(logits - peak) @ _support(hinted) + np.float32(1e-30)) + peak
-            if hinted not in METRES:
-                logits[:, 0] += _CHANGE_WEIGHT * grid.changes
-        beats = grid.at_pulses[:, None]
-        columns.append(logits[beats, firsts + (beats - offsets) % sizes])
-        states += [State(grid, m, offset) for m in metres for offset in range(felt_beats(m))]
-    return states, np.hstack(columns)
+            by_metre = {hinted: _hinted_logits(grid, logits, hinted)}
+        else:
+            by_metre = {m: logits[:, CLASSES.index((m, 0)) :] for m in METRES}
+        for metre, own in by_metre.items():
+            found += [(State(grid, metre, offset), own) for offset in range(felt_beats(metre))]
+    found.sort(key=lambda pair: (pair[0].grid.ratio, pair[0].metre))
+    scores = np.empty((len(grids[0][0].at_pulses), len(found)), np.float32)
+    for column, (state, own) in zip(scores.T, found, strict=True):
+        column[:] = own[state.grid.at_pulses, state.positions(state.grid.at_pulses)]
+    return [state for state, _ in found], scores
+
+
+def _hinted_logits(grid: BeatGrid, logits: Floats, metre: Metre) -> Floats:
+    peak = logits.max(axis=1, keepdims=True)
+    own: Floats = np.log(np.exp(logits - peak) @ _support(metre) + np.float32(1e-30)) + peak
+    if metre not in METRES:
+        own[:, 0] += _CHANGE_WEIGHT * grid.changes
+    return own
 
 
 def _support(hinted: Metre) -> Floats:
@@ -110,10 +120,11 @@ def _switch_costs(lengths: Floats) -> Floats:
     return np.where(change > _NEW_PULSE, _SLIP_COST, _SWITCH_COST)
 
 
-def _viterbi(scores: Floats, kinds: Ints, switch_costs: Floats) -> Ints:
-    """The best path, where a move within a kind is a slip, and any other a switch."""
-    order = np.argsort(kinds, kind="stable")
-    kinds, best = kinds[order], scores[:, order]
+def _viterbi(best: Floats, kinds: Ints, switch_costs: Floats) -> Ints:
+    """The best path, where a move within a kind is a slip, and any other a switch.
+
+    The (pulses, states) scores become those of the best path to each. The kinds rise from 0.
+    """
     firsts = run_starts(kinds)
     for before, now, cost in zip(best, best[1:], switch_costs[1:].tolist(), strict=False):
         leaders = np.maximum.reduceat(before, firsts)
@@ -129,7 +140,7 @@ def _viterbi(scores: Floats, kinds: Ints, switch_costs: Floats) -> Ints:
             costs[state] = 0
             state = (before - costs).argmax()
         path[pulse - 1] = state
-    return order[path]
+    return path
 
 
 def _agreeing(states: Sequence[State], seconds: float) -> Bools:
