@@ -61,7 +61,7 @@ class LiveAudio:
     ) -> None:
         if channels not in range(1, MAX_CHANNELS + 1):
             raise ChordpathError(f"there are {channels} channels; expected 1 to {MAX_CHANNELS}")
-        self._mono, self._channels = MonoStream(rate), channels
+        self._mono, self._channels = MonoStream(rate, RATE), channels
         # A frame starts half a hop before its centre, and is known half a window after it.
         delay = (HOP + WINDOW) / 2 / RATE + _RESAMPLER_SAMPLES / min(self._mono.rate, RATE)
         delay += PHASE_SECONDS * (channels > 1)

@@ -12,7 +12,7 @@ from chordpath_core.rhythm.metre import Metre, beat_quarters, felt_beats
 from chordpath_core.rhythm.pulses import find_pulses
 from chordpath_core.rhythm.tempo import ONSET_RATE, ROUGHLY, check_timing, tempo_curve
 from chordpath_core.theory.timeline import Bars, Timeline
-from chordpath_symbolic.downbeats import (
+from chordpath_symbolic.midi.downbeats import (
     OFFBEAT_RATIO,
     bars_at,
     bass_weights,

@@ -56,7 +56,7 @@ class FeatureExtractor:
 
     def __init__(self, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS) -> None:
         self._settings = settings
-        self._mono = MonoStream(rate)
+        self._mono = MonoStream(rate, RATE)
         self._seconds = 0.0
         self._waiting: list[np.ndarray] = []  # blocks too small to be worth working on alone
         self._waiting_samples = 0
@@ -83,7 +83,7 @@ class FeatureExtractor:
         """Say that the samples from here on come at this rate, as in files joined end to end."""
         if rate != self._mono.rate:
             self._waiting.append(self._mono.finish())
-            self._mono = MonoStream(rate)
+            self._mono = MonoStream(rate, RATE)
 
     def finish(self) -> AudioFeatures:
         """End the recording. An extractor serves only one."""

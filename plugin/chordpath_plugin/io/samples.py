@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from chordpath_core.arrays import Floats
 from chordpath_core.errors import ChordpathError
-from chordpath_plugin.features.spectrum import RATE
 
 MIN_RATE, MAX_RATE = 100, 3_072_000
 MAX_CHANNELS = 64
@@ -90,7 +89,7 @@ class MonoStream:
     The result does not depend on where the blocks were cut.
     """
 
-    def __init__(self, rate: float, to_rate: int = RATE) -> None:
+    def __init__(self, rate: float, to_rate: int) -> None:
         self.rate = checked_rate(rate)
         self._stretch = round(self.rate * PHASE_SECONDS)
         self._pending: Floats = np.zeros((1, 0), np.float32)

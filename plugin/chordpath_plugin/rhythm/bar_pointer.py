@@ -77,19 +77,19 @@ def _state_scores(
     grids: Sequence[tuple[BeatGrid, Floats]], hinted: Metre | None
 ) -> tuple[list[State], Floats]:
     """The states, with those of one tempo and metre together, and their (pulses, states) logits."""
-    found: list[tuple[State, Floats]] = []
-    for grid, logits in grids:
-        if hinted:
-            by_metre = {hinted: _hinted_logits(grid, logits, hinted)}
-        else:
-            by_metre = {m: logits[:, CLASSES.index((m, 0)) :] for m in METRES}
-        for metre, own in by_metre.items():
-            found += [(State(grid, metre, offset), own) for offset in range(felt_beats(metre))]
-    found.sort(key=lambda pair: (pair[0].grid.ratio, pair[0].metre))
-    scores = np.empty((len(grids[0][0].at_pulses), len(found)), np.float32)
-    for column, (state, own) in zip(scores.T, found, strict=True):
-        column[:] = own[state.grid.at_pulses, state.positions(state.grid.at_pulses)]
-    return [state for state, _ in found], scores
+    metres = [hinted] if hinted else METRES
+    beats_in_all = sum(map(felt_beats, metres)) * len(grids)
+    scores = np.empty((len(grids[0][0].at_pulses), beats_in_all), np.float32)
+    states: list[State] = []
+    for metre in metres:
+        offsets = np.arange(felt_beats(metre))
+        for grid, logits in grids:
+            first = 0 if hinted else CLASSES.index((metre, 0))
+            own = _hinted_logits(grid, logits, metre) if hinted else logits
+            beats, columns = grid.at_pulses[:, None], slice(len(states), len(states) + len(offsets))
+            scores[:, columns] = own[beats, first + (beats - offsets) % len(offsets)]
+            states += [State(grid, metre, offset) for offset in offsets.tolist()]
+    return states, scores
 
 
 def _hinted_logits(grid: BeatGrid, logits: Floats, metre: Metre) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 
 from chordpath_core.arrays import Bools, Ints
 from chordpath_core.io.limits import check_notes
-from chordpath_symbolic.downbeats import settled_bars
 from chordpath_symbolic.midi import grid, smf
 from chordpath_symbolic.midi.channels import voice_changes
+from chordpath_symbolic.midi.downbeats import settled_bars
 from chordpath_symbolic.midi.strikes import Curve, read_strikes
 from chordpath_symbolic.notes import (
     LOWEST_PITCH,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from accompaniments import broken_chords, table_of
-from chordpath_symbolic.downbeats import settled_bars
+from chordpath_symbolic.midi.downbeats import settled_bars
 from chordpath_symbolic.read import read_notes
 
 
