@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +12,8 @@ from chordpath.cli import cli
 from chordpath_plugin.vamp import install
 from chordpath_plugin.vamp.descriptors import KEY, library_name
 from chordpath_plugin.vamp.install import LAUNCHER
-from vamp_runs import SONG
+
+SONG = Path(__file__).parents[3] / "examples/music/song.ogg"
 
 not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="uses HOME and links")
 
