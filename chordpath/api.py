@@ -150,8 +150,8 @@ def load(path: PathName) -> Analysis:
     ----------
     path : path
         JSON from `Analysis.write` or the command line, which restores the whole analysis but for
-        the music and the decoder's arrays. Any other label file in seconds gives its chords and
-        keys.
+        the music and the decoder's arrays. Any other label file in seconds gives its chords, with
+        its own keys or else the keys that they imply.
 
     Returns
     -------
@@ -166,18 +166,20 @@ def load(path: PathName) -> Analysis:
     ('Eb major', (4, 4), 2)
     """
     from chordpath.labels.documents import restore
-    from chordpath.labels.reading import read_labels, with_keys_beside
-    from chordpath.labels.relabelling import relabelled
+    from chordpath.labels.relabelling import corrections, relabelled
 
     if Path(path).suffix.lower() == EXTENSIONS["json"]:
         return public(restore(path))
-    labels = with_keys_beside(read_labels(path, kind="chord"))
+    labels = corrections(path, "seconds")
     with errors_for_file(path):
         if labels.time != "seconds":
             raise ChordpathError("is in quarters, so it needs its music: use `with_labels`")
+        if not labels.chords:
+            raise ChordpathError("holds no chords")
         if labels.end <= 0:
             raise ChordpathError("none of its labels lasts any time")
-    return public(relabelled(Transcription((Segment(0.0, labels.end, NO_CHORD),)), labels))
+    silence = Transcription((Segment(0.0, labels.end, NO_CHORD),))
+    return public(relabelled(silence, replace(labels, is_lead_sheet=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,16 +227,10 @@ class Analyzer:
 
     def labelled(self, source: "Source | NoteTable", path: PathName) -> Analysis:
         """The piece with the chords and keys of a label file, or with a score's own symbols."""
-        from chordpath.labels.reading import is_score, read_labels, with_keys_beside
-        from chordpath.labels.relabelling import relabelled
+        from chordpath.labels.relabelling import corrections, relabelled
 
-        labels = with_keys_beside(read_labels(path, self.time))
-        if self.hints.keys or self.hints.rest.keys:  # the key that the user names comes first
-            labels = replace(labels, keys=None) if labels.chords else labels
-        # A lead sheet's key is the key of its symbols, which its melody alone may not show.
-        is_sheet = labels.chords and is_score(path)
-        chosen = self.with_pins(labels.chords, labels.time) if labels.chords and is_sheet else self
-        return public(relabelled(chosen(source), labels))
+        labels = corrections(path, self.time)  # first, so that a fault in it shows at once
+        return public(relabelled(self(source), labels))
 
     @one_thread()
     def _audio(self, source: Any) -> Analysis:
@@ -269,7 +265,7 @@ class Analyzer:
             from chordpath.labels.relabelling import marked_as_given
 
             result = marked_as_given(result, pins)
-        return public(result, **changes)
+        return public(result, key_is_given=bool(self.hints.keys or self.hints.rest.keys), **changes)
 
     def _model(self, default: Shipped) -> Model | None:
         if self.transitions is None:

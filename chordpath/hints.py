@@ -53,9 +53,6 @@ class UserHints:
     def check(self, music: Transcription) -> None:
         """Refuse what cannot hold of the music that was decoded, rather than pass over it."""
         lasts = f"the music, which lasts {music.duration:.1f} seconds"
-        downbeat = self.rest.downbeat_seconds
-        if downbeat is not None and downbeat > music.duration:
-            raise ChordpathError(f"the downbeat at {downbeat:g} is after the end of {lasts}")
         if self.keys:
             self.keys.beside(music)
         if self.pins and (pins := self.pins.in_unit("seconds", music.timeline).chords):

@@ -108,10 +108,9 @@ class Analysis(Transcription):
         >>> [segment.chord.name for segment in corrected.segments[:2]]
         ['Ebmaj7', 'Bb']
         """
-        from chordpath.labels.reading import read_labels, with_keys_beside
-        from chordpath.labels.relabelling import relabelled
+        from chordpath.labels.relabelling import corrections, relabelled
 
-        return public(relabelled(self, with_keys_beside(read_labels(path, time))))
+        return public(relabelled(self, corrections(path, time)))
 
     def to_intervals(self, time: str = "seconds") -> tuple[Floats, list[str]]:
         """The chords as mir_eval takes them.

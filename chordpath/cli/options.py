@@ -7,7 +7,6 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -106,19 +105,6 @@ def hints(command: Command) -> Command:
 
 def analysis(command: Command) -> Command:
     return model(vocabulary(transitions(chroma_from(command))))
-
-
-def output_file(output: str, source: str, suffix: str) -> str:
-    """`output`, or if that is a folder, a file in it that is named for the source.
-
-    A file that is there already stays: the user has not named it, and it may be an original.
-    """
-    if not Path(output).is_dir() and not output.endswith(("/", os.sep)):
-        return output
-    path = Path(output, Path(source).stem + suffix)
-    if os.path.lexists(path):
-        raise ChordpathError(f"{path}: is there already; to replace it, name it with -o")
-    return str(path)
 
 
 def complain(message: str) -> None:

@@ -44,7 +44,7 @@ def read_labels(
             from chordpath.labels.romantext import read_romantext
 
             labels = read_romantext(path)
-        elif suffix not in _TABLES and is_score(path):
+        elif suffix not in _TABLES and _is_score(path):
             labels = _symbols_in(path)
         else:
             named = "key" if holds_keys(path) else "chord"
@@ -87,7 +87,7 @@ def holds_keys(path: PathName) -> bool:
     return bool(_KEYS_FILE.search(Path(path).name))
 
 
-def is_score(path: PathName) -> bool:
+def _is_score(path: PathName) -> bool:
     from chordpath_symbolic.read import SCORE_SUFFIXES
 
     return Path(path).suffix.lower() in SCORE_SUFFIXES
@@ -110,7 +110,7 @@ def _symbols_in(path: PathName) -> Labels:
         raise ChordpathError("has no chord symbols")
     ends = [*(symbol.quarters for symbol in symbols[1:]), math.inf]
     chords = Spans.of((s.quarters, end, s.chord) for s, end in zip(symbols, ends, strict=True))
-    return Labels(path, chords, time="quarters", time_is_stated=True)
+    return Labels(path, chords, time="quarters", time_is_stated=True, is_lead_sheet=True)
 
 
 def _of_table(path: PathName, time: str, kind: str, gap: Chord | None) -> Labels:

@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chordpath.labels.reading import read_labels, with_keys_beside
 from chordpath.labels.timed import Labels, Value
 from chordpath_core.arrays import Floats
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.decoding.decoder import with_timeline
+from chordpath_core.io.files import PathName
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.roman import numerals
@@ -18,6 +20,16 @@ from chordpath_core.theory.vocabulary import identity
 
 # A time written to the millisecond means the boundary, or subdivision of a beat, that it rounds to.
 _PLACES_IN_A_QUARTER, _SNAP_SECONDS = 48, 0.001
+# Keys that were decoded along with chords this close to a lead sheet's own may stay.
+_SAME_HARMONY = 0.9
+
+
+def corrections(path: PathName, time: str) -> Labels:
+    """What `--labels` names, with the keys beside it."""
+    labels = with_keys_beside(read_labels(path, time))
+    if labels.is_lead_sheet and labels.chords:  # a symbol with no name is still not ours to fill
+        return replace(labels, chords=labels.chords.filled(NO_CHORD))
+    return labels
 
 
 def relabelled(music: Transcription, labels: Labels) -> Transcription:
@@ -26,7 +38,7 @@ def relabelled(music: Transcription, labels: Labels) -> Transcription:
     Under `X`, and wherever the labels have no key, the music's own reading stands. A chord that
     the labels leave as it was keeps its confidence and runners-up.
     """
-    labels = labels.beside(music)
+    labels = _with_settled_keys(labels.beside(music), music)
     own = Spans(music.chords.edges, music.segments)
     if labels.chords:
         chords = _fitted(labels.chords, music, NO_CHORD)
@@ -70,6 +82,28 @@ def on_subdivisions(seconds: ArrayLike, timeline: Timeline | None, within: float
     places = np.round(timeline.to_quarters(times) * _PLACES_IN_A_QUARTER)
     exact = timeline.to_seconds(places / _PLACES_IN_A_QUARTER)
     return np.where(abs(exact - times) < within, exact, times)
+
+
+def _with_settled_keys(labels: Labels, music: Transcription) -> Labels:
+    """A key that the user named comes first. A lead sheet is in the key of its symbols."""
+    if not labels.chords:
+        return labels
+    if music.key_is_given:
+        return replace(labels, keys=None)
+    if (
+        labels.keys
+        or not labels.is_lead_sheet
+        or labels.agreement(Labels.of(music)) > _SAME_HARMONY
+    ):
+        return labels
+    from chordpath_core.decoding.tonality import keys_of_chords
+
+    chords = labels.chords.between(labels.start, music.duration).merged()
+    keys = keys_of_chords(chords)
+    # The key is spelled as the symbols spell its tonic, and holds through a pickup.
+    roots = {chord.root.pitch_class: chord.root for _, _, chord in chords.known() if chord.root}
+    keys = keys.mapped(lambda key: replace(key, tonic=roots.get(key.tonic.pitch_class, key.tonic)))
+    return replace(labels, keys=Spans(np.append(0, keys.edges[1:]), keys.values), has_scales=True)
 
 
 def _fitted(spans: Spans[Value], music: Transcription, outside: Value | None) -> Spans[Value]:

@@ -37,6 +37,7 @@ class Labels:
     time_is_stated: bool = False  # by the file itself, so that it cannot be mistaken
     has_scales: bool = False  # otherwise "D minor" may stand for D Dorian
     timeline: Timeline | None = None
+    is_lead_sheet: bool = False  # the chords are the music, and so imply its keys
     bar_numbers: Spans[int] | None = None  # of a file that counts in bars
 
     @staticmethod
@@ -81,12 +82,16 @@ class Labels:
         with errors_for_file(self.path):
             if labels.start >= music.duration:
                 raise ChordpathError("its first label comes after the end of the music")
-            if labels.last_start > longest and _agreement(*labels._comparable(own)) < _AGREEING:
+            if labels.last_start > longest and labels.agreement(own) < _AGREEING:
                 raise ChordpathError(
                     f"has a label at {labels.last_start:g} seconds, but the music lasts "
                     f"{music.duration:.1f}; times must be seconds, or quarters with --time quarters"
                 )
         return labels
+
+    def agreement(self, other: "Labels") -> float:
+        """The share of the time that both name a root in which it is the same one."""
+        return _agreement(*self._comparable(other))
 
     def check_unit(self, other: "Labels") -> None:
         """Refuse to be compared with other labels of the piece, if the times are in another unit.
@@ -160,7 +165,6 @@ def _end(spans: Spans[int]) -> float:
 
 
 def _agreement(ours: Spans[int], theirs: Spans[int]) -> float:
-    """The share of the time that both name a root in which it is the same one."""
     pairs = ours.between(ours.start, min(_end(ours), _end(theirs))).paired(theirs).known()
     known = [(end - start, a == b) for start, end, (a, b) in pairs if None not in (a, b)]
     total = sum(duration for duration, _ in known)

@@ -68,7 +68,7 @@ def test_a_pin_is_held_as_it_is_spelled():
         ({"metre": "4/5"}, "not a metre"),
         ({"metre": (0, 4)}, "not a metre"),
         ({"downbeat": -1}, "must be a time"),
-        ({"downbeat": 90}, "after the end"),
+        ({"downbeat": 90}, "outside the music"),
         ({"per": "phrase"}, "choose from bar"),
         ({"parts": "7"}, "no part '7'"),
         ({"pin": [(0, 2, "C"), (20, 24, "C")]}, "after the end"),

@@ -107,6 +107,7 @@ class Transcription:
     trace: Trace | None = field(default=None, repr=False)
     source_name: str = ""  # of the file that it came from, where there is no path to open
     has_symbols: bool = False  # the source is a score with chord symbols of its own
+    key_is_given: bool = False  # by the user, so that no label file replaces it unasked
     known_sections: tuple[Section, ...] | None = field(default=None, repr=False)
 
     @property

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from chordpath import Chord, ChordpathError, Key, evaluate
+from chordpath import Chord, ChordpathError, Key, evaluate, load
 from small_songs import analysis_of, run, timeline_of, write_song
 
 BARS = timeline_of([(number, "4/4", 4) for number in range(1, 7)])
@@ -109,3 +109,15 @@ def test_a_named_key_comes_before_the_files(tmp_path):
     (tmp_path / "a.csv").write_text("start,end,chord,key\n0,8,C,G:maj\n")
     assert "G major" in run("chart", song, "--labels", tmp_path / "a.csv").stdout
     assert "F major" in run("chart", song, "--labels", tmp_path / "a.csv", "--key", "F").stdout
+
+
+def test_a_lead_sheet_is_in_the_key_of_its_symbols(tmp_path):
+    (tmp_path / "a.abc").write_text('X:1\nM:4/4\nL:1/4\nK:C\n"Dm7"A4|"G7"B4|"C"c2e2|"C"e4|\n')
+    melody = analysis_of(["Am", "E", "Am"], [0, 2, 4, 8], "Am", BARS)
+    assert [s.numeral for s in melody.with_labels(tmp_path / "a.abc").segments] == [
+        "ii7",
+        "V7",
+        "I",
+    ]
+    (tmp_path / "a.lab").write_text("0 2 G#m7\n2 4 C#7\n4 8 F#\n")
+    assert load(tmp_path / "a.lab").key.name == "F# major"
