@@ -30,13 +30,16 @@ function drawBars(start = 0, end = duration) {
 
 function drawBar(index) {
   const bar = bars[index];
-  const spill = (SPILL_BEATS * (bar.end - bar.start)) / within(beats, bar.start, bar.end).length;
+  const beatCount = Math.max(within(beats, bar.start, bar.end).length, 2); // so no bar is empty
+  const spill = (SPILL_BEATS * (bar.end - bar.start)) / beatCount;
   const length = ({ start, end }) => end - start;
   const pieces = within(segments, bar.start, bar.end).map((segment) => {
     const [start, end] = [Math.max(segment.start, bar.start), Math.min(segment.end, bar.end)];
     return { ...segment, start, end, segment, held: segment.start < bar.start - spill };
   });
-  const own = pieces.filter((piece) => length(piece) > Math.min(spill, length(piece.segment) / 2.1));
+  const own = pieces.filter(
+    (piece) => length(piece) > Math.min(spill, length(piece.segment) / 2.1),
+  );
   const cells = own.map((piece) => cell(piece, length(piece) / length(bar), own.length > 1));
   const marks = [bar.metre, ...own.filter(({ held }) => !held).map(newKey)].filter(Boolean);
   const label = element("small", "", bar.label, ...marks.map((mark) => element("b", "", mark)));
@@ -112,7 +115,9 @@ function isInView(button, marginBelow = 0) {
 
 function markLoop() {
   const [first, last] = loopedBars ?? [];
-  barElements.forEach((bar, index) => bar.classList.toggle("looped", index >= first && index <= last));
+  barElements.forEach((bar, index) =>
+    bar.classList.toggle("looped", index >= first && index <= last),
+  );
 }
 
 drawLines();

@@ -45,7 +45,10 @@ function decodeBase64(text) {
 }
 
 function clockText(seconds) {
-  return new Date(1000 * seconds).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
+  return new Date(1000 * seconds)
+    .toISOString()
+    .slice(11, 19)
+    .replace(/^00:0?|^0/, "");
 }
 
 const percent = (share) => `${Math.round(100 * share)}%`;

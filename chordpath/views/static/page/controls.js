@@ -98,7 +98,8 @@ function onKey(event) {
   const action = actionFor(event);
   if (!action || belongsToControl(event)) return;
   event.preventDefault();
-  if (event.target.matches("select, [type=number], button:not(.chord)") && !tabbed) event.target.blur();
+  if (event.target.matches("select, [type=number], button:not(.chord)") && !tabbed)
+    event.target.blur();
   action(event);
 }
 
@@ -137,8 +138,11 @@ function rememberSession() {
   remember("sessionStorage", SESSION, { ...Object.fromEntries(settings), position: now() });
 }
 
-const shifts = new Set([...Array(23).keys()].map((index) => 11 - index)).add(data.settings.transpose);
-for (const shift of shifts) byId("transpose").add(new Option(shift > 0 ? `+${shift}` : shift, shift));
+const shifts = new Set([...Array(23).keys()].map((index) => 11 - index)).add(
+  data.settings.transpose,
+);
+for (const shift of shifts)
+  byId("transpose").add(new Option(shift > 0 ? `+${shift}` : shift, shift));
 for (let fret = 1; fret <= data.highestCapo; fret++) byId("capo").add(new Option(fret));
 
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).addEventListener("click", action);

@@ -31,8 +31,12 @@ function showPanel() {
   panelShows = { segment, truth };
   const chord = written(segment.chord, segment.key);
   fitName(byId("name"), nameOf(chord));
-  byId("function").textContent = [segment.numeral, movedKey(segment.key)].filter(Boolean).join(" in ");
-  byId("notes").textContent = placesOf(chord).map((place) => notes[place].name).join(" ");
+  byId("function").textContent = [segment.numeral, movedKey(segment.key)]
+    .filter(Boolean)
+    .join(" in ");
+  byId("notes").textContent = placesOf(chord)
+    .map((place) => notes[place].name)
+    .join(" ");
   if (truth) showVerdict(segment, truth);
   byId("fingering").replaceChildren(...diagramOf(segment));
   showReadings(segment);
@@ -78,7 +82,12 @@ function readingCard(segment, chord, share) {
   hear.addEventListener("click", () => audition(chord));
   const current = sameChord(chord, segment.chord);
   const verb = !current ? "Use" : segment.corrected || segment.given ? "✓" : "Keep";
-  const use = element("button", "use", element("small", "", share === null ? "" : percent(share)), verb);
+  const use = element(
+    "button",
+    "use",
+    element("small", "", share === null ? "" : percent(share)),
+    verb,
+  );
   use.ariaLabel = `${current ? "Keep" : "Use"} ${name}${share === null ? "" : `, ${percent(share)}`}`;
   use.style.setProperty("--share", percent(share ?? 0));
   use.addEventListener("click", () => chooseAndHear(currentIndex(), chord));

@@ -21,7 +21,10 @@ function labelFile(labelOf) {
 function download(kind) {
   const file = new Blob([labelFile(LABELLERS[kind])], { type: "application/octet-stream" });
   const link = element("a", "");
-  Object.assign(link, { href: URL.createObjectURL(file), download: data.saving[kind].name }).click();
+  Object.assign(link, {
+    href: URL.createObjectURL(file),
+    download: data.saving[kind].name,
+  }).click();
   unsaved = false;
   announce(`Saved ${link.download}`);
 }

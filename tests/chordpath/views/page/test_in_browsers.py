@@ -331,6 +331,17 @@ def test_notes_sound_and_everything_is_reached_by_keyboard(show, tmp_path):
     assert stops[-3:] == ["roman", "BUTTON", "SUMMARY"]  # the whole chart is one stop
 
 
+def test_two_tabs_share_their_corrections(show, tmp_path):
+    page = show(barred(["C", "F"]))
+    first = page.driver.current_window_handle
+    page.driver.switch_to.new_window("tab")
+    page.open(tmp_path / "page.html")
+    page.press("s")
+    page.driver.close()
+    page.driver.switch_to.window(first)
+    eventually(lambda: page.each(NAMES), ["C", "C", "F"])
+
+
 def test_silence_with_no_beat_can_be_given_chords(show):
     page = show(chordpath.analyze((np.zeros(6 * RATE), RATE)))
     assert page.one("#notices") == "No chords found."
