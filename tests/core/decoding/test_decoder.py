@@ -49,9 +49,9 @@ def pin(start, end, name):
 
 
 def test_the_transitions_settle_a_chord_in_doubt():
-    steps = ["Dm7", "Dm7", {"G7": 0.495, "F#7": 0.505}, "C", "C"]
+    steps = ["Dm7", "Dm7", {"G7": 0.495, "Gb7": 0.505}, "C", "C"]
     assert names(decoded(steps)) == "Dm7 G7 C"
-    assert names(decoded(steps, model=MODEL.without_harmony())) == "Dm7 F#7 C"
+    assert names(decoded(steps, model=MODEL.without_harmony())) == "Dm7 Gb7 C"
 
 
 def test_the_chords_settle_a_key_in_doubt():
