@@ -8,8 +8,9 @@ import click
 
 from chordpath_core.model.model import SHIPPED_FOLDER, Model
 from training.building import build
-from training.data import mma
+from training.data import downloads
 from training.data.corpus import Corpus
+from training.data.prepare import prepare
 from training.recipes import RECIPES
 
 
@@ -33,8 +34,11 @@ def main(
     bfloat16: bool,
 ) -> None:
     corpus = Corpus(data, cache)
-    for split in (corpus, replace(corpus, validation=True)):
-        mma.prepare(split)
+    if "audio" in (names or RECIPES):
+        downloads.fetch(cache)
+        prepare(corpus)
+    else:
+        prepare(corpus, clips=0, tracks=0)
     for name in names or RECIPES:
         recipe = RECIPES[name]
         config = replace(recipe.config, seed=seed, device=device, bfloat16=bfloat16)
