@@ -219,11 +219,15 @@ class Analyzer:
         return self._checked(decode(self.hints.in_seconds(timeline)), has_symbols=table.has_symbols)
 
     def with_pins(self, chords: Spans[Chord], time: str) -> "Analyzer":
-        """The same options, with these chords held in place of any others."""
+        """The same options, with a lead sheet's chords held, in their keys unless one is given."""
         from chordpath.labels.timed import Labels
+        from chordpath_symbolic.writeback.lead_sheets import keys_of_symbols
 
         pins = Labels("the pinned chords", chords, time=time, time_is_stated=True)
-        return replace(self, hints=replace(self.hints, pins=pins, pins_may_overrun=True))
+        hints = replace(self.hints, pins=pins, pins_may_overrun=True)
+        if not (hints.keys or hints.rest.keys) and (keys := keys_of_symbols(chords)):
+            hints = replace(hints, keys=replace(pins, chords=None, keys=keys, has_scales=True))
+        return replace(self, hints=hints)
 
     def labelled(self, source: "Source | NoteTable", path: PathName) -> Analysis:
         """The piece with the chords and keys of a label file, or with a score's own symbols."""

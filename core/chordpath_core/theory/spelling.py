@@ -32,10 +32,13 @@ def spell_keys(keys: Sequence[Key], starts: Ints, written: Floats | None) -> lis
 
 
 def _as_written(key: Key, notes: Floats) -> Key:
-    if np.isnan(notes).all():
-        return key
+    return key if np.isnan(notes).all() else key_around(key, float(np.nanmean(notes)))
+
+
+def key_around(key: Key, place: float) -> Key:
+    """The key, spelled so that its notes centre near a place on the line of fifths."""
     # A key's notes centre two fifths above the major key of its signature.
-    centre = float(np.nanmean(notes)) - 2 + key.tonic.fifths - key.signature
+    centre = place - 2 + key.tonic.fifths - key.signature
     respelled = replace(key, tonic=PitchName.nearest(key.tonic.pitch_class, centre))
     return respelled if abs(respelled.signature) <= _MAX_SIGNATURE else key
 

@@ -1,15 +1,25 @@
 """Music that has chord symbols already: where they leave room, and what they tell the analysis."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
 
+import numpy as np
+
+from chordpath_core.decoding.tonality import keys_of_chords
 from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
 from chordpath_core.theory.roman import numerals
 from chordpath_core.theory.spans import Spans
+from chordpath_core.theory.spelling import key_around
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 from chordpath_symbolic.writeback.changes import Change, in_order
+
+_FEWEST_TO_TELL_A_KEY = 3
+_LONGEST_GAP = 4  # times the usual length of a chord
+_ROOTS_TO_NOTES = 1  # a chord's notes centre about a fifth above its root
 
 
 def held_chords(symbols: Sequence[Change], stops: Sequence[float]) -> Spans[Chord]:
@@ -27,6 +37,29 @@ def held_chords(symbols: Sequence[Change], stops: Sequence[float]) -> Spans[Chor
         for symbol, following in zip(symbols, _ends(symbols), strict=True)
         if following > 0
     )
+
+
+def keys_of_symbols(chords: Spans[Chord]) -> Spans[Key] | None:
+    """The keys of a sheet's own chords, spelled as they are. None if too few to tell."""
+    if sum(map(bool, chords.values)) < _FEWEST_TO_TELL_A_KEY:
+        return None
+    keys = keys_of_chords(chords).values_at(chords.edges[:-1])
+    pairs = list(zip(keys, chords.values, strict=True))
+    places: defaultdict[Key, list[int]] = defaultdict(list)
+    for key, chord in pairs:
+        if key and chord and chord.root:
+            places[key].append(chord.root.fifths)
+    spelled = {
+        key: key_around(key, sum(own) / len(own) + _ROOTS_TO_NOTES) for key, own in places.items()
+    }
+    # A bar or two without a symbol stays in the key, but a whole bare tune has its own.
+    lengths = np.diff(chords.edges)
+    bare = (lengths > _LONGEST_GAP * np.median(lengths)).tolist()
+    known = [
+        spelled.get(key) if key and (chord or not long) else None
+        for (key, chord), long in zip(pairs, bare, strict=True)
+    ]
+    return Spans(chords.edges, known).merged()
 
 
 def free_changes(

@@ -72,7 +72,8 @@ def test_the_ways_that_people_type_a_chord(label, names):
 
 
 @pytest.mark.parametrize(
-    "text", ["C8", "C10", "C14", "C7(b9", "C7/", "C7/H", "Cadd", "Coda", "Boo", "Chorus", "Cm7x", "C77"]
+    "text",
+    ["C8", "C10", "C14", "C7(b9", "C7/", "C7/H", "Cadd", "Coda", "Boo", "Chorus", "Cm7x", "C77"],
 )
 def test_other_text_is_refused(text):
     with pytest.raises(ChordpathError, match="is not a chord"):

@@ -31,10 +31,12 @@ FOR_CLARINET = lead_sheet(
 @pytest.mark.parametrize(("replace", "figures"), [(False, "I ii V vi"), (True, "I IV V I")])
 def test_numerals_agree_with_the_symbols_above_them(tmp_path, sheet, replace, figures):
     (source := tmp_path / "sheet.xml").write_bytes(sheet)
-    chordpath.annotate(source, tmp_path / "out.xml", roman=True, replace=replace, fill=True)
+    chordpath.annotate(
+        source, tmp_path / "out.xml", roman=True, replace=replace, fill=True, key="C"
+    )
     words = Score.read((tmp_path / "out.xml").read_bytes()).root.iter("words")
     assert " ".join(word.text for word in words) == f"C: {figures}"
-    annotated = chordpath.annotate(parsed(sheet), roman=True, replace=replace, fill=True)
+    annotated = chordpath.annotate(parsed(sheet), roman=True, replace=replace, fill=True, key="C")
     assert " ".join(numeral.figure for numeral in annotated[roman.RomanNumeral]) == figures
 
 
@@ -90,6 +92,25 @@ def test_the_key_follows_the_symbols_and_not_the_melody(tmp_path):
     assert _annotated(tmp_path, sheet, roman=True)[1] == ["C: ii⁷", "V⁷", "I", "ii⁷", "V⁷", "I"]
     numerals = chordpath.annotate(parsed(sheet), roman=True)[roman.RomanNumeral]
     assert [numeral.figure for numeral in numerals] == ["ii7", "V7", "I"] * 2
+
+
+def test_the_key_is_spelled_as_the_symbols_are(tmp_path):
+    tune = 'X:1\nM:4/4\nL:1/1\nK:F#\n"F#"A|"G#m7"B|"C#7"G|"F#"F|\n'
+    numerals = _annotated(tmp_path, tune.encode(), "tune.abc", roman=True)[1]
+    assert numerals == ["F♯: I", "ii⁷", "V⁷", "I"]
+
+
+@pytest.mark.parametrize("melody", ["", "C5"], ids=["rests", "one note"])
+def test_a_sheet_of_chords_alone_gets_numerals(tmp_path, melody):
+    chords = [harmony("G"), harmony("C"), harmony("D", "dominant"), harmony("G")]
+    bars = [symbol + notes("", 4) for symbol in chords[1:]]
+    sheet = score([attributes() + chords[0] + notes(melody, 4), *bars])
+    assert _annotated(tmp_path, sheet, roman=True) == ((0, 4), ["G: I", "IV", "V⁷", "I"])
+
+
+def test_filling_a_bar_between_symbols_does_not_change_the_key(tmp_path):
+    numerals = _annotated(tmp_path, OWN, roman=True, fill=True)[1]
+    assert [":" in numeral for numeral in numerals] == [True, False, False, False]
 
 
 def test_a_symbol_ends_with_its_tune(tmp_path):
