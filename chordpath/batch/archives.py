@@ -1,10 +1,8 @@
 """The music in zip and tar archives, listed and read without unpacking anything to disk."""
 
-import lzma
 import posixpath
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,7 +15,6 @@ from chordpath_core.io.limits import check_size
 
 Wanted = Callable[[str, Callable[[], bytes]], bool]  # from a member's name and its first bytes
 
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)
 _ENCRYPTED = 0x1  # among a zip member's flags
 _CHUNK_BYTES = 2**20
 
@@ -43,8 +40,12 @@ def opened(path: str) -> Iterator["_Zip | _Tar"]:
 def _damage_reported() -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, NotImplementedError) as error:
-        raise ChordpathError(f"the archive is damaged ({str(error).splitlines()[0]})") from error
+    except (ChordpathError, MemoryError):
+        raise
+    except Exception as error:  # each decompressor has errors of its own
+        if isinstance(error, OSError) and error.filename:
+            raise
+        raise ChordpathError(f"the archive is damaged ({str(error) or 'cut short'})") from error
 
 
 class _Zip:
@@ -70,9 +71,9 @@ class _Zip:
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             return b""
         try:
-            with self.file.open(entry) as file:
+            with _damage_reported(), self.file.open(entry) as file:
                 return file.read(HEAD_BYTES)
-        except (*_DAMAGE, RuntimeError):
+        except ChordpathError:
             return b""
 
 
@@ -83,6 +84,7 @@ class _Tar:
         except tarfile.ReadError as error:
             raise ChordpathError("is not a tar archive, or is damaged at its start") from error
         self._stream: IO[bytes] = self.file.fileobj  # type: ignore[assignment]
+        self._last = NO_MEMBER, b""  # for its links, since seeking back starts the unpacking again
 
     def members(self, wanted: Wanted) -> Iterator[tuple[str, Member]]:
         """Raises at any damage, after the members that come before it."""
@@ -111,10 +113,12 @@ class _Tar:
         check_size(member.size)
         if member == NO_MEMBER:
             raise ChordpathError("is not a plain file in the archive; unpack that first")
-        with _damage_reported():
-            if len(data := self._bytes(member, member.size)) < member.size:
-                raise tarfile.ReadError("unexpected end of data")
-        return data
+        if member != self._last[0]:
+            with _damage_reported():
+                if len(data := self._bytes(member, member.size)) < member.size:
+                    raise EOFError
+            self._last = member, data
+        return self._last[1]
 
     def _bytes(self, member: Member, count: int) -> bytes:
         self._stream.seek(member.place)

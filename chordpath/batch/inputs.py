@@ -44,7 +44,8 @@ def find(names: Iterable[str], fail: Fail, *, packed: bool = False) -> list[Inpu
 
     With `packed`, archives count as folders, and a `.gz` file as what it holds.
     """
-    search, found = _Search(fail, packed), {}
+    search = _Search(fail, packed)
+    found: dict[str, Input] = {}
     for name in names:
         for item in search.named(name):
             found.setdefault(_absolute(item.name), item)

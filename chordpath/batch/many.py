@@ -62,7 +62,7 @@ def analyze_many(
     for name in names:
         if not isinstance(name, str | os.PathLike):
             raise ChordpathError(f"analyze_many takes paths, not a {type(name).__name__}")
-    return _results(list(map(os.fspath, names)), settings, jobs, scheduler)
+    return _results([os.fspath(name) for name in names], settings, jobs, scheduler)
 
 
 def _results(

@@ -7,7 +7,7 @@ import errno
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from chordpath.batch import fingerprints, ledger, work
@@ -71,8 +71,8 @@ class _Store:
         for kind in self._stale(item, current):
             name = _name(item, kind)
             if self._folder and kind in EXTENSIONS:
-                chunks = partial(list, [texts[kind].encode(errors="replace")])
-                self._write(self._folder / name, name, chunks, task.path, current)
+                chunks = [texts[kind].encode(errors="replace")]
+                self._write(self._folder / name, name, chunks.copy, task.path, current)
             else:
                 self._ledger.record(name, Entry(task.path, current, ascii(item.name)), texts[kind])
 
@@ -108,6 +108,7 @@ class _Store:
         source: str,
         current: str,
     ) -> None:
+        """`chunks` is called twice, so that a table need not be held in memory."""
         stamp, cause = fingerprints.of_result(chunks()), None
         if holds_anything(real := real_path(target)):
             check_output(target, inputs=[real] * (str(real) in self._inputs), force=True)
