@@ -23,41 +23,9 @@ KERN = (
     ".\t[6e 6g#L\tla-\n=1:|!\t=1\t=1\n*\t*^\t*\n2r\t12e]\t2%3f;\t.\n*\t*v\t*v\t*\n*-\t*-\t*-\n"
 )
 # Random bytes seldom keep the fields in step, so inputs swap the seeds' pieces for these.
-VALUES = [
-    "",
-    *[
-        "0",
-        "00",
-        "3",
-        "999",
-        "99999999999",
-        "%",
-        ".",
-        "/",
-        "*",
-        "*^",
-        "*v",
-        "*+",
-        "*x",
-        "*-",
-        "=",
-        "q",
-        "r",
-        "c",
-        "|",
-        "[",
-        "]",
-        "&",
-        "<",
-        "\\",
-        '"',
-        "K:",
-        "V:",
-        "M:",
-        "X:",
-    ],
-]
-VALUES += ["\t", "\n", " ", "**kern"]
+VALUES = re.split(
+    ",", ',0,00,3,999,99999999999,%,.,/,*,*^,*v,*+,*x,*-,=,q,r,c,|,[,],&,<,\\,",K:,V:,M:,X:,\t,\n, '
+)
 
 
 def one_input(data):

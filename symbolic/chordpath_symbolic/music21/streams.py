@@ -36,7 +36,9 @@ from chordpath_symbolic.score import (
 )
 from chordpath_symbolic.tempo import DEFAULT_QUARTERS_A_MINUTE
 
-_KEEP_THE_TIMES = ("flatten", "notes", "notesAndRests", "__deepcopy__")  # music21's derivations
+# The methods that music21 records as a Stream's derivation. In version 9, `flatten` is "flat".
+_FLATTENINGS = ("flatten", "flat")
+_KEEP_THE_TIMES = (*_FLATTENINGS, "notes", "notesAndRests", "__deepcopy__")
 # Of things at one time, an instrument governs the key signature, and all come before bars and
 # notes. Symbols and numerals are chords to music21, so they must be told apart first.
 _KINDS = (
@@ -274,7 +276,7 @@ def _flattened_from(flat: Stream) -> Stream | None:
         if not isinstance(origin, stream.Stream):
             break
         if origin[Measure]:
-            flattened = derived.derivation.method == "flatten"
+            flattened = derived.derivation.method in _FLATTENINGS
             return origin if flattened and origin.highestTime == flat.highestTime else None
         derived = origin
     return None
