@@ -104,7 +104,7 @@ def _tracked(table: NoteTable, metre: Metre, hints: Hints) -> tuple[NoteTable, f
             nearest = onsets[np.abs(onsets - downbeat).argmin()]
             struck = nearest if abs(nearest - downbeat) < _NEAR_SECONDS else downbeat
             envelope[int(struck * ONSET_RATE)] = _DOWNBEAT_STRENGTH * envelope.max()
-        beats = find_pulses(envelope, periods)
+        beats = find_pulses(envelope, periods, subdivided=False)
     if len(beats) < 2:
         if bpm is None:
             raise ChordpathError("has no beat to count bars by; give the tempo too")

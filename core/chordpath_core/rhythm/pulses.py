@@ -11,12 +11,41 @@ from chordpath_core.rhythm.tempo import ONSET_RATE
 
 _TIGHTNESS = 500.0  # the cost of a gap's squared log ratio to the period: 5% off costs one onset
 _SHORTEST, _LONGEST = 0.8, 1.25  # periods between pulses; anything further off could never pay
+# A subdivision counts for so many times its correlation with the pulse, but never for as much.
+_SUBDIVISION_GAIN, _MOST_WEIGHT = 4, 0.8
 _SMOOTHING_REACH = 2  # pulses to each side
 
 
-def find_pulses(strength: Floats, periods: Floats) -> Floats:
-    """Seconds, from the onset strength and the period in frames, both at ONSET_RATE."""
-    return _smoothed(_best_chain(strength / (strength.std() or 1), periods)) / ONSET_RATE
+def find_pulses(strength: Floats, periods: Floats, *, subdivided: bool) -> Floats:
+    """Seconds, from the onset strength and the period in frames, both at ONSET_RATE.
+
+    With `subdivided` the pulse keeps its phase; without, it seeks the strongest onsets.
+    """
+    pooled = _with_subdivisions(strength, periods) if subdivided else strength
+    return _smoothed(_best_chain(pooled / (pooled.std() or 1), periods)) / ONSET_RATE
+
+
+def _with_subdivisions(strength: Floats, periods: Floats) -> Floats:
+    """Each frame's strength with that on its pulse's halves, and on its quarters or thirds.
+
+    A pulse that went by its own onsets alone would drift over to the offbeats wherever those are
+    stressed, and lose half a beat on the way.
+    """
+    frames, centred = np.arange(len(strength)), strength - strength.mean()
+
+    def at(fraction: float) -> Floats:
+        earlier, later = (
+            np.interp(frames + f * periods, frames, centred) for f in (-fraction, fraction)
+        )
+        return earlier + later
+
+    families = [at(1 / 2) / 2, at(1 / 4), at(1 / 3)]
+    shares = np.array([np.vecdot(family, centred) for family in families]).clip(0)
+    shares /= np.array([1, 2, 2]) * np.vecdot(centred, centred) + 1e-9
+    pooled: Floats = centred + np.minimum(_SUBDIVISION_GAIN * shares, _MOST_WEIGHT) @ np.array(
+        families
+    )
+    return pooled + strength.mean()
 
 
 def _best_chain(strength: Floats, periods: Floats) -> Ints:

@@ -17,10 +17,11 @@ from chordpath_plugin.rhythm.grids import BeatGrid
 from chordpath_plugin.rhythm.network import CLASSES, METRES
 
 # Scores are log probabilities times seconds, so a cost is about so many seconds of evidence.
-_SLIP_COST = 14.0  # a short bar, or a beat that the pulse lost
-_SWITCH_COST = 60.0  # another metre, or another level of the pulse as the beat
+_HALF_BAR_COST = 20.0  # a bar of two among bars of four
+_SLIP_COST = 45.0  # any other short bar, or a beat that the pulse lost
+_SWITCH_COST = 120.0  # another metre, or another level of the pulse as the beat
 _DOUBT = 0.002  # added to each probability, so that no odd bar outweighs many plain ones
-_NEW_PULSE = 0.12  # a pulse whose length changes by this much may have changed its level
+_NEW_PULSE = 0.12  # a pulse whose length changes by this much may start a new count
 _SETTLING_PULSES = 4
 _PULSES_AT_ONCE = 1024  # bounds the memory
 # What the network's opinion of other metres counts for, beside that of a hinted one.
@@ -60,10 +61,7 @@ def decode_beats(
         rows[:] = np.log(softmax(rows) + np.float32(_DOUBT))
     scores *= lengths[:, None]
     totals = scores.sum(axis=0)
-    kinds = np.cumsum(
-        [0, *((a.grid.ratio, a.metre) != (b.grid.ratio, b.metre) for a, b in pairwise(states))]
-    )
-    path = _viterbi(scores, kinds, _switch_costs(lengths))
+    path = _viterbi(scores, states, _switch_costs(lengths))
     if downbeat_seconds is not None:
         agreeing = _agreeing(states, downbeat_seconds)
         if not agreeing[path[min(np.searchsorted(pulses, downbeat_seconds), len(path) - 1)]]:
@@ -117,27 +115,29 @@ def _support(hinted: Metre) -> Floats:
 def _switch_costs(lengths: Floats) -> Floats:
     padded = np.log(np.pad(lengths, _SETTLING_PULSES, "edge"))
     change = np.abs(padded[2 * _SETTLING_PULSES :] - padded[: -2 * _SETTLING_PULSES])
-    return np.where(change > _NEW_PULSE, _SLIP_COST, _SWITCH_COST)
+    return np.where(change > _NEW_PULSE, _HALF_BAR_COST, _SWITCH_COST)
 
 
-def _viterbi(best: Floats, kinds: Ints, switch_costs: Floats) -> Ints:
-    """The best path, where a move within a kind is a slip, and any other a switch.
-
-    The (pulses, states) scores become those of the best path to each. The kinds rise from 0.
-    """
+def _viterbi(best: Floats, states: Sequence[State], switch_costs: Floats) -> Ints:
+    """The best path. The (pulses, states) scores are overwritten with those of the best to each."""
+    is_new = [(a.grid.ratio, a.metre) != (b.grid.ratio, b.metre) for a, b in pairwise(states)]
+    kinds = np.cumsum([0, *is_new])  # a move within a kind is a slip, and any other a switch
     firsts = run_starts(kinds)
+    half_bars = [(s.offset ^ 2) - s.offset if felt_beats(s.metre) == 4 else 0 for s in states]
+    partners = np.arange(len(states)) + half_bars
     for before, now, cost in zip(best, best[1:], switch_costs[1:].tolist(), strict=False):
         leaders = np.maximum.reduceat(before, firsts)
-        arrivals = np.maximum(leaders - _SLIP_COST, leaders.max() - cost)
-        now += np.maximum(before, arrivals[kinds])
+        arrivals = np.maximum(leaders - _SLIP_COST, leaders.max() - cost)[kinds]
+        now += np.maximum(np.maximum(before, before[partners] - _HALF_BAR_COST), arrivals)
     path = np.empty(len(best), int)
     path[-1] = state = best[-1].argmax()
     peaks = best.max(axis=1)
     for pulse in range(len(best) - 1, 0, -1):
         before = best[pulse - 1]
-        if before[state] < peaks[pulse - 1] - _SLIP_COST:
+        if before[state] < peaks[pulse - 1] - _HALF_BAR_COST:
             costs = np.where(kinds == kinds[state], _SLIP_COST, switch_costs[pulse])
-            costs[state] = 0
+            costs = np.minimum(costs, switch_costs[pulse])
+            costs[partners[state]], costs[state] = _HALF_BAR_COST, 0
             state = (before - costs).argmax()
         path[pulse - 1] = state
     return path
