@@ -25,6 +25,7 @@ class Cues:
     channels: Floats  # (CHANNELS, frames), each about 1 at a usual event: the network's input
     envelope: Floats  # (frames,) onset strength
     pulse_strength: Floats  # (frames,) the same, stressed where the harmony moves
+    sharp: bool  # whether those two come from onsets, and so show the parts of a beat
 
 
 def rhythm_cues(features: AudioFeatures, change: Floats) -> Cues:
@@ -54,7 +55,7 @@ def rhythm_cues(features: AudioFeatures, change: Floats) -> Cues:
     # Onsets fall between beats as often as on them, but the harmony mostly moves on a beat.
     moving = np.interp(times, starts, novelties[2] + novelties[3])
     strength = envelope * (moving / (moving.mean() or 1) + _SAME_HARMONY) ** 0.7
-    return Cues(channels, envelope, strength)
+    return Cues(channels, envelope, strength, sharp=features.onsets is not None)
 
 
 def _novelty(chroma: Floats, reach: int) -> Floats:

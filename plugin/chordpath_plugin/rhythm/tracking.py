@@ -80,7 +80,9 @@ def track_pulses(cues: Cues, near_bpm: float | None = None, *, insist: bool) -> 
     if not (insist or tempo.steady):
         return None
     span = slice(round(first * ONSET_RATE), round(last * ONSET_RATE) + 1)
-    pulses = first + find_pulses(cues.pulse_strength[span], tempo.periods[span], subdivided=True)
+    pulses = first + find_pulses(
+        cues.pulse_strength[span], tempo.periods[span], subdivided=cues.sharp
+    )
     return pulses if len(pulses) >= _FEWEST_PULSES else None
 
 
