@@ -46,8 +46,8 @@ class UserHints:
         return any(labels.time == "quarters" for labels in (self.keys, self.pins) if labels)
 
     def in_seconds(self, timeline: Timeline | None) -> Hints:
-        keys = self.keys and self.keys.in_unit("seconds", timeline).keys
-        pins = self.pins and self.pins.in_unit("seconds", timeline).chords
+        keys = self.keys.in_unit("seconds", timeline).keys if self.keys else None
+        pins = self.pins.in_unit("seconds", timeline).chords if self.pins else None
         return replace(self.rest, keys=keys or self.rest.keys, pins=pins)
 
     def check(self, music: Transcription) -> None:

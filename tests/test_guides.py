@@ -1,12 +1,12 @@
 """The examples in the Python guide and the tutorial run, and show what they are said to."""
 
-import doctest
-import re
 import shutil
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+
+from guides import examples, run_python
 
 ROOT = Path(__file__).parents[1]
 
@@ -15,13 +15,9 @@ ROOT = Path(__file__).parents[1]
 def run_page(tmp_path, monkeypatch):
     def run(name):
         names, text = {}, (ROOT / "docs" / name).read_text(encoding="utf-8")
-        for language, code in re.findall(r"^```(py\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
-            if language == "python":
-                exec(code, names)
-            else:
-                test = doctest.DocTestParser().get_doctest(code, names, name, None, 0)
-                assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
-                names = test.globs
+        for language, code in examples(text):
+            if language != "sh":
+                run_python(language, code, names)
         return names
 
     monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "music", tmp_path / "music"))

@@ -1,5 +1,6 @@
 """What `chart` and `view` share: their options, and the analysis that they show."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,23 +50,23 @@ def shared_options(command: options.Command) -> options.Command:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Shown:
     shown: "Analysis"  # with the user's labels, if there are any
     analyzer: "Analyzer"
     inputs: list[str]  # files that the output must not replace
 
 
-def load(source: str, labels: str | None, **choices: Any) -> Piece:
+def load(source: str, labels: str | None, **choices: Any) -> Shown:
     if Path(source).suffix.lower() in (".lab", ".json", ".jams", ".rntxt"):
         raise click.UsageError(f"Labels need their music: give it as INPUT, and --labels {source}.")
     from chordpath import api
 
     chosen = api.analyzer(**choices)
-    music = click.get_binary_stream("stdin") if source == "-" else source
+    music = sys.stdin.buffer if source == "-" else source
     shown = chosen(music) if labels is None else chosen.labelled(music, labels)
     if labels is None and shown.has_symbols:
         options.complain(
             f"these chords come from the notes; for the score's own: --labels {source}"
         )
     keys = labels and str(Path(labels).with_suffix(EXTENSIONS["keys"]))
-    return Piece(shown, chosen, [source, *filter(None, [labels, keys]), *map(str, chosen.files)])
+    return Shown(shown, chosen, [source, *filter(None, [labels, keys]), *map(str, chosen.files)])

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -114,23 +115,25 @@ def _symbols_in(path: PathName) -> Labels:
 
 
 def _of_table(path: PathName, time: str, kind: str, gap: Chord | None) -> Labels:
-    def is_label(text: str) -> bool:
-        try:
-            (parse_key if kind == "key" else parse_chord)(text)
-        except ChordpathError:
-            return False
-        return bool(text)
-
-    table = label_table(read_rows(path), kind, is_label)
+    table = label_table(read_rows(path), kind, partial(_is_label, kind))
     texts, chords, keys = table.columns, None, None
     if "chord" in texts:
         chords = gap_free(_parsed(table, parse_chord, texts["chord"]), gap)
-    if any(texts.get("key", ())):
+    # Beside chords, a column of that title with no key in it is something else, such as an index.
+    if any(text and (not chords or _is_label("key", text)) for text in texts.get("key", ())):
         scales = texts.get("scale", [""] * len(table.rows))
         keys = gap_free(_parsed(table, parse_key, texts["key"], scales), None).merged()
     if not (chords or keys):
         raise table.rows[0].error("has times but no label")
     return Labels(path, chords, keys, table.unit or time, bool(table.unit), "scale" in texts)
+
+
+def _is_label(kind: str, text: str) -> bool:
+    try:
+        (parse_key if kind == "key" else parse_chord)(text)
+    except ChordpathError:
+        return False
+    return bool(text)
 
 
 def _parsed(

@@ -96,14 +96,13 @@ def _with_settled_keys(labels: Labels, music: Transcription) -> Labels:
         or labels.agreement(Labels.of(music)) > _SAME_HARMONY
     ):
         return labels
-    from chordpath_core.decoding.tonality import keys_of_chords
+    from chordpath_symbolic.writeback.lead_sheets import keys_of_symbols
 
-    chords = labels.chords.between(labels.start, music.duration).merged()
-    keys = keys_of_chords(chords)
-    # The key is spelled as the symbols spell its tonic, and holds through a pickup.
-    roots = {chord.root.pitch_class: chord.root for _, _, chord in chords.known() if chord.root}
-    keys = keys.mapped(lambda key: replace(key, tonic=roots.get(key.tonic.pitch_class, key.tonic)))
-    return replace(labels, keys=Spans(np.append(0, keys.edges[1:]), keys.values), has_scales=True)
+    keys = keys_of_symbols(labels.chords.between(labels.start, music.duration).merged())
+    if keys is None:
+        return labels
+    edges = np.append(0, keys.edges[1:])  # the first key holds through a pickup
+    return replace(labels, keys=Spans(edges, keys.values), has_scales=True)
 
 
 def _fitted(spans: Spans[Value], music: Transcription, outside: Value | None) -> Spans[Value]:

@@ -157,7 +157,9 @@ class Labels:
     def _roots(self, *, of_keys: bool = False) -> Spans[int]:
         if self.keys and (of_keys or not self.chords):
             return self.keys.mapped(lambda key: key.tonic.pitch_class)
-        return (self.chords or Spans.of([])).mapped(lambda c: c.root and c.root.pitch_class)
+        return (self.chords or Spans.of([])).mapped(
+            lambda c: c.root.pitch_class if c.root else None
+        )
 
 
 def _end(spans: Spans[int]) -> float:

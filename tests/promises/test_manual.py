@@ -1,6 +1,5 @@
 """A program that follows the manual of an earlier release keeps working."""
 
-import doctest
 import re
 import shlex
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 import pytest
 from music21 import corpus
 
+from guides import examples, run_python
 from small_songs import run, write_song
 from som_tunes import collection, tune
 
@@ -55,17 +55,12 @@ def test_its_examples_run(page, tmp_path, monkeypatch, program):
     monkeypatch.chdir(tmp_path)
     lay_out(page, tmp_path)
     names = {}
-    examples = re.findall(r"^```(\w+)\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
-    assert examples
-    for language, code in examples:
+    assert examples(PAGES[page])
+    for language, code in examples(PAGES[page]):
         # Examples reuse names, and a command no longer replaces a file without --force.
         for output in re.findall(r"(?:-o|write\(|annotate\(.*,) ?\"?(\w+\.\w+)", code):
             Path(output).unlink(missing_ok=True)
         if language == "sh":
             run_commands(code, program)
-        elif language == "python":
-            exec(code, names)
         else:
-            test = doctest.DocTestParser().get_doctest(code, names, page, None, 0)
-            assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
-            names = test.globs
+            run_python(language, code, names)

@@ -32,6 +32,7 @@ def saved(tmp_path, text, encoding="utf-8"):
         ",0,1,2\n0,0,1.5,Am\n1,1.5,3,Bb\n2,3,4,G7\n",
         "0\t0\tAm\n1.5\t3\tBb\n3\t3\tC\n3\t4\tG7\n4\t4\tN\n",
         "# made by ear\nsep=;\n\uff10\uff0e0;1.5;Am\n1.5;3;Bb\n3;4;G7\n",
+        "key,start,end,chord\nrow1,0,1.5,Am\nrow2,1.5,3,Bb\nrow3,3,4,G7\n",
         "3 4 G7\n0 1.5 Am\n1.49 3 Bb\n",
         "start,end,chord,name,key\n0,1.5,A:min,Am,C:maj\n1.5,3,Bb:maj,Bb,\n3,4,G:7,G7,C:maj\n",
     ],
