@@ -160,6 +160,7 @@ def pitch_element(pitch: int, chord: Chord | None, key: Key) -> Element:
     """A MIDI pitch, spelled as a note of the chord or else from the key."""
     own = [note for note in chord.notes if note.pitch_class == pitch % 12] if chord else []
     name = own[0] if own else key.spell_note(pitch % 12)
+    name = name.plain if abs(name.alter) > 1 else name  # the sharp ninth of E7 is written as G
     alter = [E.alter(str(name.alter))] if name.alter else []
     octave = max((pitch - name.alter) // 12 - 1, 0)
     return E.pitch(E.step(name.letter), *alter, E.octave(str(octave)))

@@ -228,6 +228,13 @@ def test_midi_becomes_a_score_of_the_same_notes(annotated, tmp_path):
     assert table.notes["fifths"][table.notes["pitch"] == 82].tolist() == [-2]
 
 
+def test_a_score_from_midi_has_the_bars_of_the_analysis(annotated, tmp_path):
+    annotated(midi(*cadence_events()), source="in.mid", metre="3/4")
+    table = read_notes(tmp_path / "out.xml")
+    assert table.timeline.metre == (3, 4)
+    assert spans(table) == spans(read_notes(tmp_path / "in.mid"))
+
+
 def test_midi_without_bars_is_not_made_a_score(annotated):
     with pytest.raises(chordpath.ChordpathError, match=r"in\.mid: its ticks are not beats"):
         annotated(midi(*cadence_events(), division=0xE728), source="in.mid")
