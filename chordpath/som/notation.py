@@ -18,8 +18,8 @@ from chordpath_symbolic.midi import smf
 from chordpath_symbolic.midi import writer as midi_writer
 from chordpath_symbolic.midi.writer import Event
 from chordpath_symbolic.musicxml.container import Element
+from chordpath_symbolic.musicxml.harmony import harmony_content
 from chordpath_symbolic.writeback.engraving import pitch_element
-from chordpath_symbolic.writeback.harmony import harmony_content
 from chordpath_symbolic.writeback.xml_text import compressed
 
 SCORE_SUFFIXES = (".mid", ".midi", ".musicxml", ".xml", ".mxl")

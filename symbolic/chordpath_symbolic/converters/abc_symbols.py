@@ -11,7 +11,7 @@ from lxml import etree
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import Chord
 from chordpath_symbolic.musicxml.container import Element
-from chordpath_symbolic.writeback.harmony import harmony_content
+from chordpath_symbolic.musicxml.harmony import harmony_content
 
 _SIGN = "\ue000"  # a private character, in front of words that are a symbol
 # Fields and the names of endings, which are passed over; or else anything in quotes.

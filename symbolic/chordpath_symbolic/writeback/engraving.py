@@ -110,7 +110,8 @@ class _Writer:
         strikes = np.union1d(starts, self.barlines)
         after = strikes[np.searchsorted(strikes, stops)]
         before = strikes[np.searchsorted(strikes, stops, "right") - 1]
-        stops = np.where(after - stops <= _STEP, after, np.where(before > starts, before, stops))
+        overlaps = (before > starts) & (stops - before <= _DIVISIONS)
+        stops = np.where(after - stops <= _STEP, after, np.where(overlaps, before, stops))
         edges = np.union1d(strikes, stops)
         spans = np.searchsorted(edges, [starts, stops])
         self.heads += len(edges) + int((spans[1] - spans[0]).sum())

@@ -9,6 +9,8 @@ from itertools import pairwise
 from math import inf
 
 from chordpath_symbolic.musicxml.container import Element, parse_score, score_bytes
+from chordpath_symbolic.musicxml.harmony import as_written, harmony_content
+from chordpath_symbolic.musicxml.harmony_reading import harmony_chord
 from chordpath_symbolic.musicxml.part import Mark, Measure, Part, Spot
 from chordpath_symbolic.musicxml.reader import parts_table, read_parts
 from chordpath_symbolic.notes import NoteTable
@@ -24,8 +26,6 @@ from chordpath_symbolic.writeback.changes import (
     numeral_changes,
     numeral_texts,
 )
-from chordpath_symbolic.writeback.harmony import as_written, harmony_content
-from chordpath_symbolic.writeback.harmony_reading import harmony_chord
 from chordpath_symbolic.writeback.lead_sheets import as_shown, free_changes
 from chordpath_symbolic.writeback.numeral_words import is_numeral, words_content
 

@@ -10,8 +10,8 @@ from music21.musicxml.xmlToM21 import MeasureParser
 
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
-from chordpath_symbolic.writeback.harmony import harmony_content
-from chordpath_symbolic.writeback.harmony_reading import harmony_chord
+from chordpath_symbolic.musicxml.harmony import harmony_content
+from chordpath_symbolic.musicxml.harmony_reading import harmony_chord
 from chordpath_symbolic.writeback.numeral_words import FONT_SIZE, TENTHS_BELOW_TOP_LINE, printed
 from chordpath_symbolic.writeback.stream_copy import Copier
 

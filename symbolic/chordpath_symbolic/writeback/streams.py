@@ -9,6 +9,7 @@ from music21.roman import RomanNumeral
 
 from chordpath_symbolic.music21.stream_times import Stream
 from chordpath_symbolic.music21.streams import StreamPiece, StreamStaff, read_pieces
+from chordpath_symbolic.musicxml.harmony import as_written
 from chordpath_symbolic.score import TOLERANCE_QUARTERS
 from chordpath_symbolic.writeback.changes import (
     Additions,
@@ -19,7 +20,6 @@ from chordpath_symbolic.writeback.changes import (
     numeral_changes,
     numeral_texts,
 )
-from chordpath_symbolic.writeback.harmony import as_written
 from chordpath_symbolic.writeback.lead_sheets import as_shown, free_changes
 from chordpath_symbolic.writeback.stream_copy import Copier, collector_paused
 from chordpath_symbolic.writeback.stream_symbols import (

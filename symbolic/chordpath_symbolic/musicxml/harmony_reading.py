@@ -8,7 +8,7 @@ from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.pitch import ascii_accidentals
 from chordpath_core.theory.quality import degrees, from_degrees
 from chordpath_core.theory.suffixes import from_suffix
-from chordpath_symbolic.writeback.harmony import KINDS, as_written
+from chordpath_symbolic.musicxml.harmony import KINDS, as_written
 
 _QUALITIES = {kind: quality for quality, kind in KINDS.items()}
 # The other kinds, MusicXML's and music21's own, are words that make up a lead-sheet suffix.
