@@ -64,7 +64,7 @@ def fit(training: Sequence[Example], validation: Sequence[Example]) -> dict[str,
         for batch in random.permutation(len(training))[: steps * _BATCH].reshape(steps, -1):
             optimiser.zero_grad()
             for index in batch:
-                other = training[random.integers(len(training))]
+                other = training[int(random.integers(len(training)))]
                 channels = _disturbed(training[index].channels, other.channels, random)
                 _loss(weights, training[index], channels, _DROPOUT).backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(weights.values(), _BATCH)
@@ -105,7 +105,8 @@ def _true_classes(seconds: Floats, piece: Example) -> Bools:
     nearest = np.searchsorted((piece.beats[:-1] + piece.beats[1:]) / 2, seconds)
     near = np.abs(piece.beats[nearest] - seconds) < _TOLERANCE_SECONDS
     whole = np.append(near[:-1] & near[1:] & (np.diff(nearest) == 1), False)
-    return whole[:, None] & (piece.classes[nearest, None] == np.arange(len(network.CLASSES)))
+    true: Bools = whole[:, None] & (piece.classes[nearest, None] == np.arange(len(network.CLASSES)))
+    return true
 
 
 def _disturbed(channels: Floats, other: Floats, random: Generator) -> Floats:

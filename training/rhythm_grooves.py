@@ -178,4 +178,5 @@ def _pushed(notes: Floats, random: Generator) -> Floats:
     moving = (notes[:, CHANNEL] != DRUMS) | np.isin(notes[:, PITCH], (35, 36, 49, 57))
     early = moving[:, None] & (after > -0.56) & (after < 0.06)
     notes[:, :PITCH] -= early * (after + 0.5)
-    return notes[~(early[:, ONSET] & (after[:, ONSET] < -0.06))]
+    kept: Floats = notes[~(early[:, ONSET] & (after[:, ONSET] < -0.06))]
+    return kept

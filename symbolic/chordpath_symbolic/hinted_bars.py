@@ -78,7 +78,7 @@ def _felt_beat(table: NoteTable, bars: Bars, metre: Metre, bpm: float | None) ->
     misses = np.abs(np.log(tempos / bpm))
     if misses.min() > np.log(ROUGHLY):
         raise ChordpathError(f"has no beat near the tempo {bpm:g}; its own is {tempos[0]:.0f}")
-    return lengths[misses.argmin()]
+    return lengths[int(misses.argmin())]
 
 
 def _on_barline(timeline: Timeline, bars: Bars, hints: Hints) -> bool:

@@ -37,15 +37,16 @@ def _with_subdivisions(strength: Floats, periods: Floats) -> Floats:
         earlier, later = (
             np.interp(frames + f * periods, frames, centred) for f in (-fraction, fraction)
         )
-        return earlier + later
+        both: Floats = earlier + later
+        return both
 
     families = [at(1 / 2) / 2, at(1 / 4), at(1 / 3)]
     shares = np.array([np.vecdot(family, centred) for family in families]).clip(0)
     shares /= np.array([1, 2, 2]) * np.vecdot(centred, centred) + 1e-9
-    pooled: Floats = centred + np.minimum(_SUBDIVISION_GAIN * shares, _MOST_WEIGHT) @ np.array(
+    pooled: Floats = strength + np.minimum(_SUBDIVISION_GAIN * shares, _MOST_WEIGHT) @ np.array(
         families
     )
-    return pooled + strength.mean()
+    return pooled
 
 
 def _best_chain(strength: Floats, periods: Floats) -> Ints:

@@ -64,7 +64,7 @@ def decode_beats(
     path = _viterbi(scores, states, _switch_costs(lengths))
     if downbeat_seconds is not None:
         agreeing = _agreeing(states, downbeat_seconds)
-        if not agreeing[path[min(np.searchsorted(pulses, downbeat_seconds), len(path) - 1)]]:
+        if not agreeing[path[np.searchsorted(pulses[:-1], downbeat_seconds)]]:
             # The user counts otherwise than the network, and means the whole piece: a path that
             # may slip would agree for one bar and then slip back.
             path[:] = np.where(agreeing, totals, -np.inf).argmax()

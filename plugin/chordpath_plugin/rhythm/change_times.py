@@ -54,7 +54,8 @@ def _audible(times: Floats, struck: Floats, features: AudioFeatures) -> Floats:
     silent = features.silent[frames]
     if len(struck):
         silent[1:] &= np.abs(_nearest(times, struck) - times) > _SHORTEST_SECONDS
-    return times[~(silent[1:] & silent[:-1])]
+    audible: Floats = times[~(silent[1:] & silent[:-1])]
+    return audible
 
 
 def _onsets(envelope: Floats) -> Floats:
@@ -62,7 +63,8 @@ def _onsets(envelope: Floats) -> Floats:
     times, heights = times[heights > AUDIBLE], heights[heights > AUDIBLE]
     close, rising = np.diff(times) < _SHORTEST_SECONDS, np.diff(heights) > 0
     masked = np.append(close & rising, False) | np.append(False, close & ~rising)
-    return times[~masked[: len(times)]]
+    kept: Floats = times[~masked[: len(times)]]
+    return kept
 
 
 def _sure_changes(features: AudioFeatures, change: Floats) -> Floats:

@@ -74,7 +74,7 @@ def downbeat_cue(notes: Notes, origin: float, beat: float, end: float) -> Floats
         size, classes = (count + 1) * 12, notes["pitch"] % 12
         steps = np.bincount(firsts * 12 + classes, weights, size)
         steps -= np.bincount(stops * 12 + classes, weights, size)
-        return np.cumsum(steps.reshape(-1, 12), axis=0)[:-1].round(6)
+        return np.cumsum(steps.reshape(-1, 12), axis=0)[:-1].round(6).astype(float)
 
     weights = np.minimum(lengths, 2)
     harmony, bass = chroma(weights), chroma(weights * depths)
@@ -121,7 +121,7 @@ def bass_weights(notes: Notes, origin: float, beat: float, parts: int) -> Floats
     """How much bass is struck in each part of the beat."""
     phases = np.rint(parts * (notes["onset"] - origin) / beat).astype(int) % parts
     weights = lowness(notes) ** 2 * np.minimum(notes["release"] - notes["onset"], beat)
-    return np.bincount(phases, weights, parts)
+    return np.bincount(phases, weights, parts).astype(float)
 
 
 def _displacement(notes: Notes, beat: float) -> float:
