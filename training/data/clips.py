@@ -1,6 +1,6 @@
 """The audio model's examples: Billboard's chroma, and the clips in the cache."""
 
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -63,17 +63,19 @@ def pick_recording(source: str, corpus: Corpus, random: Generator) -> Recording:
     return clip_recording(choose(random, clip_paths(source, corpus)))
 
 
-@cache
 def clip_paths(source: str, corpus: Corpus) -> list[Path]:
-    """The clips that the cache held when this process first asked."""
-    paths = sorted(
-        clip_folder(corpus).glob("*.flac" if source == "rendered" else f"{source}-*.flac")
-    )
-    if source == "rendered":
-        paths = [path for path in paths if not path.name.startswith("produced")]
-    if not paths:
-        raise SystemExit(f"{clip_folder(corpus)} holds no {source} clips: prepare them first")
+    """Listed again when the folder has changed, so training may start while clips still arrive."""
+    folder = clip_folder(corpus)
+    if not (folder.exists() and (paths := _listed(source, folder, folder.stat().st_mtime // 30))):
+        raise SystemExit(f"{folder} holds no {source} clips: prepare them first")
     return paths
+
+
+@lru_cache(maxsize=64)
+def _listed(source: str, folder: Path, _half_minute_of_change: float) -> list[Path]:
+    if source == "rendered":
+        return sorted(set(folder.glob("*.flac")) - set(folder.glob("produced-*")))
+    return sorted(folder.glob(f"{source}-*.flac"))
 
 
 def _stretched(chroma: Floats, stretch: float) -> Floats:
