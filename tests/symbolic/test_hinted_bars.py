@@ -8,6 +8,7 @@ from chordpath_symbolic.analyze import analyze_notes
 from chordpath_symbolic.hinted_bars import with_hinted_bars
 
 SONG = broken_chords([4] * 16)
+BLOCK_CHORDS = np.array([(4 * n, 4 * n + 4, 48 + 2 * n + p) for n in range(4) for p in (0, 4, 7)])
 NO_NOTES = np.zeros((0, 3))
 
 
@@ -43,6 +44,7 @@ def test_true_hints_change_nothing(notated):
         (broken_chords([3] * 8), {"metre": (6, 8)}, (6, 8), 80, 0, 1.5),
         (broken_chords([2] * 8, step=1 / 3), {"metre": (6, 8)}, (6, 8), 120, 0, 1),
         (broken_chords([6] * 8, step=1), {"metre": (6, 8), "tempo_bpm": 42}, (6, 8), 40, 0, 3),
+        (BLOCK_CHORDS, {"metre": (3, 4)}, (3, 4), 120, 0, 1.5),
         (NO_NOTES, {"metre": (3, 4)}, (3, 4), 120, 0, 1.5),
     ],
 )

@@ -16,9 +16,12 @@ from chordpath_symbolic.notes import Notes
 
 _BASS_DEPTH = 7  # semitones under the piece's mean pitch, where a note counts half as a bass
 _LONGEST_NOTE = 4  # beats: a drone says no more than a note that fills a bar
+_UPPER = 0.5  # of the weight of a bass: the notes under this are the chord over a walking bass
+_CHORD_NOTES = 3
 _FEWEST_BARS = 8
 _FEWEST_VOICES = 1.8  # notes that sound at once, on average: a melody alone shows no harmony
 # Evidence is in standard deviations of the cue, and a usual downbeat has about one.
+_FIRST_CHORD = 3.0
 _SLIP_COST = 7.0  # a short bar
 # The file's barlines are wrong if they have under this share of the evidence for the best ones, and
 # less by this much a bar: twice as much to move those that the first note is on.
@@ -55,6 +58,9 @@ def settled_bars(bars: Bars, notes: Notes, *, drums: bool) -> Bars:
     needed = _GAIN * (1 + (starts_on_barline and felt_beats(metre) == count))
     if own > _WRONG_SHARE * best or best - own < needed:
         return bars
+    opening = np.count_nonzero(notes["onset"] < notes["onset"][0] + _EARLY) >= _CHORD_NOTES
+    if starts_on_barline and opening and felt_beats(metre) == count and firsts[0] * 2 == count:
+        return bars  # the middle of a bar is too much like its start to overrule the first chord
     return bars_at((origin + beat * firsts).tolist(), metre, bars.end)
 
 
@@ -79,9 +85,13 @@ def downbeat_cue(notes: Notes, origin: float, beat: float, end: float) -> Floats
     weights = np.minimum(lengths, 2)
     harmony, bass = chroma(weights), chroma(weights * depths)
     struck = np.sqrt(np.bincount(firsts, depths * np.sqrt(lengths), count))
-    cues = _novelty(harmony, 4), _novelty(harmony, 6), _novelty(bass, 4), struck
+    upper = chroma(weights * (depths < _UPPER))
+    cues = _novelty(harmony, 4), _novelty(harmony, 6), _novelty(upper, 8), _novelty(bass, 4), struck
     halves = sum(map(_standardised, cues), np.zeros(count))
-    return _standardised(halves.reshape(-1, 2).max(axis=1))
+    cue = _standardised(halves.reshape(-1, 2).max(axis=1))
+    # The first chord has nothing to differ from, and seldom falls in a pickup.
+    cue[(np.count_nonzero(harmony, axis=1) >= _CHORD_NOTES).argmax() // 2] = _FIRST_CHORD
+    return cue
 
 
 def likeliest_downbeats(cue: Floats, count: int) -> tuple[Ints, float]:

@@ -9,6 +9,16 @@ from chordpath_symbolic.midi.downbeats import settled_bars
 from chordpath_symbolic.read import read_notes
 
 
+def walking_bass():
+    """Under short rootless chords, and lowest in the middle of each bar."""
+    bars = [((43, 41, 38, 40), (53, 57, 59, 64)), ((48, 43, 36, 42), (52, 55, 59, 62))] * 6
+    rows = []
+    for bar, (line, chord) in enumerate(bars):
+        rows += [(4 * bar + beat, 4 * bar + beat + 1, pitch) for beat, pitch in enumerate(line)]
+        rows += [(4 * bar + at, 4 * bar + at + 0.6, pitch) for at in (0, 5 / 3) for pitch in chord]
+    return np.array(rows)
+
+
 def settled(rows, metre=(4, 4), drums=False):
     table = table_of(rows, metre)
     return settled_bars(table.timeline.bars, table.notes, drums=drums)
@@ -40,11 +50,22 @@ def test_a_short_bar_that_the_file_does_not_mark():
         (broken_chords([8] * 12), (4, 4)),
         (broken_chords([3.5] + [4] * 23), (4, 4)),
         (broken_chords([1.5, 2.5] * 24), (4, 4)),
+        (walking_bass(), (4, 4)),
         (broken_chords([3] * 24), (6, 8)),
         (broken_chords([4] * 4, 1), (4, 4)),
         (np.array([(n + 1, n + 2, 60 + n // 4 % 5) for n in range(96)]), (4, 4)),
     ],
-    ids=["plain", "two a bar", "two bars", "pushed", "charleston", "jig", "short", "melody"],
+    ids=[
+        "plain",
+        "two a bar",
+        "two bars",
+        "pushed",
+        "charleston",
+        "walking",
+        "jig",
+        "short",
+        "melody",
+    ],
 )
 def test_a_file_keeps_its_own_bars_unless_they_are_plainly_wrong(rows, metre):
     own = table_of(rows, metre).timeline.bars
