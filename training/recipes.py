@@ -96,7 +96,7 @@ RECIPES = {
         "notes",
         _STARTS / "score.npz",
         TrainConfig(
-            steps=2_600, batch=16, weight_decay=0.2, dropout=0.3, channel_dropout=0.15, fresh=6
+            steps=2_800, batch=16, weight_decay=0.2, dropout=0.3, channel_dropout=0.15, fresh=6
         ),
         256,
         symbolic_example,
@@ -109,7 +109,7 @@ RECIPES = {
             "melody score": 0.06,
             "jazz score": 0.04,
             "song score": 0.025,
-            "idiom score": 0.035,
+            "idiom score": 0.05,
             "keyboard score": 0.02,
             "guitar score": 0.01,
             "band score": 0.02,

@@ -23,6 +23,8 @@ Source = Callable[[Corpus, Generator], LabelledPiece]
 
 _BAND_KINDS = ("hit", "hit", "hit", "hit", "pop", "pop", "pop", "idiom")
 _COMBOS = (*[combos.group] * 3, *[combos.keyboard, combos.guitar] * 2, combos.jazz, combos.oom_pah)
+# The share of each source's scores that have them.
+_PEDAL_MARKS = {"classical": 0.05, "sonata": 0.15, "exercise": 0.25, "keyboard": 0.3, "pop": 0.2}
 
 
 def draw(shares: Mapping[str, float], random: Generator) -> str:
@@ -137,7 +139,9 @@ def symbolic_example(name: str, corpus: Corpus, random: Generator) -> Example:
     if source == "pop" and not corpus.validation and random.random() < 0.6:
         music = variations.reworked(music, random)
     if form == "score":
-        return labelled(music if music.table.notated else variations.as_score(music, random))
+        music = music if music.table.notated else variations.as_score(music, random)
+        pedal = random.random() < _PEDAL_MARKS.get(source, 0) and not corpus.validation
+        return labelled(variations.with_pedal_marks(music, random) if pedal else music)
     music = variations.as_midi(music, random)
     if form == "performed":
         rubato = random.uniform(0.05, 0.2) if pianistic else random.uniform(0, 0.03)

@@ -51,6 +51,17 @@ def as_score(piece: LabelledPiece, random: Generator) -> LabelledPiece:
     return with_notes(replace(piece, table=table), notes)
 
 
+def with_pedal_marks(piece: LabelledPiece, random: Generator) -> LabelledPiece:
+    """The pedal is down through each chord, and the hands may leave their notes to it."""
+    notes, edges = piece.table.notes.copy(), piece.chords.edges
+    lifts = edges[np.searchsorted(edges, notes["onset"] + 0.01).clip(0, len(edges) - 1)]
+    notes["release"] = np.maximum(lifts, notes["offset"])
+    if random.random() < 0.6:
+        left = notes["pitch"] < np.quantile(notes["pitch"], choose(random, [0.3, 0.3, 1]))
+        notes["offset"][left] = np.minimum(notes["offset"], notes["onset"] + 1)[left]
+    return with_notes(piece, notes)
+
+
 def reworked(piece: LabelledPiece, random: Generator) -> LabelledPiece:
     """Small changes that leave the harmony alone, so that no piece can be learned by heart."""
     notes, table = piece.table.notes.copy(), piece.table
