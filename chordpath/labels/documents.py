@@ -12,8 +12,7 @@ import numpy as np
 
 from chordpath.labels.exports import EXTENSIONS, check_time_unit
 from chordpath.labels.parsing import check_times, gap_free, parse_chord, parse_key
-from chordpath.labels.relabelling import on_subdivisions
-from chordpath.labels.timed import Labels
+from chordpath.labels.timed import Labels, on_subdivisions
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.decoding.form import Section
 from chordpath_core.errors import ChordpathError, errors_for_file

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from chordpath.labels.reading import read_labels, with_keys_beside
-from chordpath.labels.timed import Labels, Value
+from chordpath.labels.timed import Labels, Value, on_subdivisions
 from chordpath_core.arrays import Floats
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.decoding.decoder import with_timeline
@@ -15,11 +14,10 @@ from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.roman import numerals
 from chordpath_core.theory.spans import Spans
-from chordpath_core.theory.timeline import Timeline
 from chordpath_core.theory.vocabulary import identity
 
 # A time written to the millisecond means the boundary, or subdivision of a beat, that it rounds to.
-_PLACES_IN_A_QUARTER, _SNAP_SECONDS = 48, 0.001
+_SNAP_SECONDS = 0.001
 # Keys that were decoded along with chords this close to a lead sheet's own may stay.
 _SAME_HARMONY = 0.9
 
@@ -72,16 +70,6 @@ def marked_as_given(music: Transcription, chords: Spans[Chord]) -> Transcription
         if index is not None and chord == segments[index].chord and end - start > _SNAP_SECONDS:
             segments[index] = replace(segments[index], given=True)
     return replace(music, segments=tuple(segments))
-
-
-def on_subdivisions(seconds: ArrayLike, timeline: Timeline | None, within: float) -> Floats:
-    """Times that are `within` seconds of a subdivision of the beat, moved onto it."""
-    times = np.asarray(seconds, dtype=float)
-    if timeline is None:
-        return times
-    places = np.round(timeline.to_quarters(times) * _PLACES_IN_A_QUARTER)
-    exact = timeline.to_seconds(places / _PLACES_IN_A_QUARTER)
-    return np.where(abs(exact - times) < within, exact, times)
 
 
 def _with_settled_keys(labels: Labels, music: Transcription) -> Labels:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chordpath.labels.exports import TIME_UNITS
 from chordpath.labels.exports.times import DECIMALS
+from chordpath_core.arrays import Floats
 from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
@@ -17,6 +19,7 @@ from chordpath_core.theory.timeline import Bars, Timeline
 
 Value = TypeVar("Value")
 
+_PLACES_IN_A_QUARTER = 48
 # Labels are in the wrong unit if another makes this much more of their roots agree. With fewer
 # changes, that could be chance.
 _CLEAR_GAIN, _FEWEST_CHANGES = 0.25, 3
@@ -160,6 +163,16 @@ class Labels:
         return (self.chords or Spans.of([])).mapped(
             lambda c: c.root.pitch_class if c.root else None
         )
+
+
+def on_subdivisions(seconds: ArrayLike, timeline: Timeline | None, within: float) -> Floats:
+    """Times that are `within` seconds of a subdivision of the beat, moved onto it."""
+    times = np.asarray(seconds, dtype=float)
+    if timeline is None:
+        return times
+    places = np.round(timeline.to_quarters(times) * _PLACES_IN_A_QUARTER)
+    exact = timeline.to_seconds(places / _PLACES_IN_A_QUARTER)
+    return np.where(abs(exact - times) < within, exact, times)
 
 
 def _end(spans: Spans[int]) -> float:

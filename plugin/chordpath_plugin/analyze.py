@@ -1,4 +1,4 @@
-"""From a recording, an array or a chroma table to an Analysis."""
+"""From a recording, an array or a chroma table to a Transcription."""
 
 import os
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.decoding.decoder import decode_evidence, frame_change
 from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.decoding.scoring import score
@@ -38,7 +38,7 @@ def analyze_audio(
     settings: ChromaSettings = DEFAULT_SETTINGS,
     chroma_from: ChromaStart | None = None,
     hints: Hints = NO_HINTS,
-) -> Analysis:
+) -> Transcription:
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
     heard = extract_features(source, settings=settings, chroma_from=chroma_from)
@@ -71,7 +71,7 @@ def analyze_features(
     model: ModelSource = None,
     vocabulary: VocabularySource | None = None,
     hints: Hints = NO_HINTS,
-) -> Analysis:
+) -> Transcription:
     """The chords of what a `FeatureExtractor` heard, or of given chroma."""
     loaded = audio_model(model)
     frames = frames_for(heard, loaded)

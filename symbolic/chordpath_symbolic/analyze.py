@@ -1,10 +1,10 @@
-"""From a table of notes to an Analysis."""
+"""From a table of notes to a Transcription."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from chordpath_core.decoding.analysis import Analysis
+from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.decoding.decoder import decode
 from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.errors import ChordpathError
@@ -26,7 +26,7 @@ def analyze_notes(
     model: ModelSource = None,
     vocabulary: VocabularySource | None = None,
     hints: Hints = NO_HINTS,
-) -> Analysis:
+) -> Transcription:
     loaded = load_model(model, default="score" if table.notated else "midi")
     if loaded.features == "nnls":
         raise ChordpathError("the model is for recordings, and this is a MIDI file or a score")

@@ -159,6 +159,3 @@ class Transcription:
 
     def _edges(self) -> Floats:
         return np.array([*(segment.start for segment in self.segments), self.duration], dtype=float)
-
-
-Analysis = Transcription  # until every importer uses the new name

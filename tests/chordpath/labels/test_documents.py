@@ -135,3 +135,19 @@ def test_an_analysts_romantext_is_placed_by_its_bar_numbers(tmp_path):
         (1, 3, "Ab:7(*5)"),
         (2, 1, "G:maj"),
     ]
+
+
+def test_romantext_with_a_pickup_a_pivot_a_copy_a_variant_and_a_gap(tmp_path):
+    lines = [
+        "Time Signature: 6/8",
+        "m0 b2 G: V",
+        "m1 I b2 vi D: ii",
+        "m1var1 IV",
+        "m2 V7",
+        "m4-5 = m1-2",
+    ]
+    (tmp_path / "a.rntxt").write_text("\r\n".join(lines))
+    assert [(start, chord.name) for start, _, chord in read_chords(tmp_path / "a.rntxt")] == [
+        *((0, "D"), (1.5, "G"), (3, "Em"), (4.5, "A7")),
+        *((10.5, "D"), (12, "Em"), (13.5, "A7")),
+    ]
