@@ -77,9 +77,22 @@ class Labels:
 
         return replace(self, chords=converted(self.chords), keys=converted(self.keys), time=time)
 
+    def fitted_to(self, other: "Labels") -> "Labels":
+        """Without their bar numbers, if the labels fit the other's chords better by length alone.
+
+        Some editions give a pickup, or the second half of a split bar, a number of its own.
+        """
+        if not (self.bar_numbers and other.timeline):
+            return self
+        return max(
+            (self, replace(self, bar_numbers=None)),
+            key=lambda labels: labels.in_unit(other.time, other.timeline).agreement(other),
+        )
+
     def beside(self, music: Transcription) -> "Labels":
         """In seconds, if they can belong to this music."""
-        labels, own = self.in_unit("seconds", music.timeline), Labels.of(music, "the music")
+        own = Labels.of(music, "the music")
+        labels = self.fitted_to(own).in_unit("seconds", music.timeline)
         self.check_unit(own)
         longest = music.duration + max(_OVERRUN_SHARE * music.duration, _OVERRUN_SECONDS)
         with errors_for_file(self.path):

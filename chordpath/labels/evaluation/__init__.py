@@ -121,6 +121,7 @@ def _scored(
             # A plain file beside RomanText or JAMS can only be meant in the same unit.
             truth = truth if truth.time_is_stated else replace(truth, time=guess.time)
             guess = guess if guess.time_is_stated else replace(guess, time=truth.time)
+        truth, guess = truth.fitted_to(guess), guess.fitted_to(truth)
         plain, other = (guess, truth) if truth.time_is_stated else (truth, guess)
         plain.check_unit(other)
         if timeline is None and guess.time != truth.time:

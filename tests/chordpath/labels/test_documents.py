@@ -151,3 +151,11 @@ def test_romantext_with_a_pickup_a_pivot_a_copy_a_variant_and_a_gap(tmp_path):
         *((0, "D"), (1.5, "G"), (3, "Em"), (4.5, "A7")),
         *((10.5, "D"), (12, "Em"), (13.5, "A7")),
     ]
+
+
+def test_romantext_for_an_edition_that_numbers_its_pickup(tmp_path):
+    bars = timeline_of([(1, "4/4", 1, 3), (2, "4/4", 4), (3, "4/4", 4)])
+    (tmp_path / "a.rntxt").write_text("m0 b4 C: V\nm1 I\nm2 IV7\n")
+    piece = analysis_of(["G", "C", "F"], [0, 0.5, 2.5, 4.5], timeline=bars)
+    segments = piece.with_labels(tmp_path / "a.rntxt").segments
+    assert [(s.bar, s.chord.name) for s in segments] == [(1, "G"), (2, "C"), (3, "Fmaj7")]
