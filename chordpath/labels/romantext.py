@@ -40,8 +40,8 @@ def read_romantext(path: PathName) -> Labels:
     ranges = [(float(first), float(last or first)) for first, last in _BAR_NUMBERS.findall(text)]
     check_bars(sum(abs(last - first) for first, last in ranges))
     check_bars(max(map(max, ranges), default=0))
-    handler, reader = rtObjects.RTHandler(), _Reader()
-    line = ""
+    handler: Any = rtObjects.RTHandler()  # type: ignore[no-untyped-call]
+    reader, line = _Reader(), ""
     try:
         handler.process(text if ranges else "m1")
         for token in handler.tokens:
@@ -115,9 +115,9 @@ class _Reader:
         self.atoms[number] = atoms
         for atom in atoms:
             if isinstance(atom, rtObjects.RTBeat):
-                offset = float(atom.getOffset(self.signature))
+                offset = float(atom.getOffset(self.signature))  # type: ignore[no-untyped-call]
             elif isinstance(atom, rtObjects.RTKey | rtObjects.RTAnalyticKey):
-                self.key = atom.getKey().tonicPitchNameWithCase
+                self.key = atom.getKey().tonicPitchNameWithCase  # type: ignore[no-untyped-call]
             elif isinstance(atom, rtObjects.RTChord | rtObjects.RTNoChord):
                 if number == 0 and not self.changes:  # a pickup starts with its first numeral
                     start -= offset

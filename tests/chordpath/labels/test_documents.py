@@ -129,7 +129,8 @@ def test_bad_romantext_is_named(tmp_path, text, cause):
 def test_an_analysts_romantext_is_placed_by_its_bar_numbers(tmp_path):
     bars = timeline_of([(0, "4/4", 1, 3), (1, "4/4", 4), (1, "4/4", 4), (2, "4/4", 4)])
     (tmp_path / "a.rntxt").write_text("Time Signature: 4/4\nm1 c: i b3 It6\nm2 V\n")
-    piece = analysis_of(["C"], [0, 6.5], timeline=bars).with_labels(tmp_path / "a.rntxt")
+    piece = analysis_of(["F", "Cm", "F", "G"], [0, 0.5, 2.5, 4.5, 6.5], timeline=bars)
+    piece = piece.with_labels(tmp_path / "a.rntxt")
     assert [(s.bar, s.beat, str(s.chord)) for s in piece.segments if s.chord] == [
         (1, 1, "C:min"),
         (1, 3, "Ab:7(*5)"),
