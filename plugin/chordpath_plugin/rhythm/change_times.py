@@ -13,7 +13,7 @@ AUDIBLE = 0.5  # the envelope's height at an onset that counts
 _SHORTEST_SECONDS = 0.07  # notes closer than this are one spread chord
 _FILLING_SECONDS = 0.25  # a chord that fades in can start no further than half this from a time
 _SURE_CHANGE = 0.35  # the probability over three frames that makes room for a chord off the grid
-_OFF_GRID_SECONDS = 0.11  # further than the network usually misplaces a change
+_DOUBT_SECONDS = 0.1  # how far the network usually misplaces a change: about a frame
 _SMEAR_SECONDS = 0.08  # the chroma's long window hears a sound well before it starts
 _SWING_REACH = 16  # beats to each side that show whether the eighths are swung
 
@@ -42,8 +42,8 @@ def on_beats(beats: Beats, envelope: Floats, features: AudioFeatures, change: Fl
     sure = _sure_changes(features, change)
     if len(struck):
         nearest = _nearest(sure, struck)
-        sure = np.where(np.abs(nearest - sure) < _OFF_GRID_SECONDS, nearest, sure)
-    between = sure[np.abs(_nearest(sure, grid) - sure) > _OFF_GRID_SECONDS]
+        sure = np.where(np.abs(nearest - sure) < _DOUBT_SECONDS, nearest, sure)
+    between = sure[np.abs(_nearest(sure, grid) - sure) > 2 * _DOUBT_SECONDS]
     allowed = _filled(np.sort(np.r_[grid, outside, between]), features.duration, np.inf)
     return _audible(allowed, struck, features)
 
