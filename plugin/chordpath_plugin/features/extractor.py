@@ -1,8 +1,10 @@
 """Samples in, chroma and onsets out: the one stream behind files, arrays and Vamp hosts."""
 
 import os
+from collections.abc import Generator
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import BinaryIO
 
 import numpy as np
@@ -18,7 +20,7 @@ from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
 from chordpath_plugin.features.registers import CHANNELS, by_register, levelled
 from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, LOG_BINS, RATE, WINDOW, Framer
 from chordpath_plugin.features.stft_chroma import PROFILE_STEPS, octave_profile, stft_chroma
-from chordpath_plugin.io.decode import read_blocks
+from chordpath_plugin.io.decode import Block, read_blocks
 from chordpath_plugin.io.prefetch import prefetched
 from chordpath_plugin.io.samples import MonoStream, by_channel
 
@@ -79,12 +81,6 @@ class FeatureExtractor:
             if self._waiting_samples >= _BLOCK_SECONDS * RATE / 2:
                 self._work()
 
-    def change_rate(self, rate: float) -> None:
-        """Say that the samples from here on come at this rate, as in files joined end to end."""
-        if rate != self._mono.rate:
-            self._waiting.append(self._mono.finish())
-            self._mono = MonoStream(rate, RATE)
-
     def finish(self) -> AudioFeatures:
         """End the recording. An extractor serves only one."""
         if not self._seconds:
@@ -122,17 +118,26 @@ def features_of_samples(
 def features_of_file(
     source: PathName | BinaryIO, settings: ChromaSettings = DEFAULT_SETTINGS
 ) -> AudioFeatures:
-    """From an audio or video file, by name or open, which is decoded on a second thread."""
-    titles = [""]
+    """From an audio or video file, by name or open. Other threads decode and resample it."""
+    titles, extractor = [""], FeatureExtractor(RATE, settings)
     named = errors_for_file(source) if isinstance(source, str | os.PathLike) else nullcontext()
-    with named, closing(prefetched(read_blocks(source, titles.append))) as blocks:
-        samples, rate = next(blocks)
-        extractor = FeatureExtractor(rate, settings)
-        extractor.feed(samples)
-        for samples, rate in blocks:
-            extractor.change_rate(rate)
+    decoded = prefetched(read_blocks(source, titles.append))
+    with named, closing(prefetched(_at_one_rate(decoded))) as blocks:
+        for samples in blocks:
             extractor.feed(samples)
         return replace(extractor.finish(), title=titles[-1])
+
+
+def _at_one_rate(blocks: Generator[Block, None, None]) -> Generator[Floats, None, None]:
+    """One channel at RATE. Files joined end to end can change their rate on the way."""
+    with closing(blocks):
+        for rate, run in groupby(blocks, lambda block: block[1]):
+            mono = MonoStream(rate, RATE)
+            step = _BLOCK_SECONDS * mono.rate  # a long silence comes as one block
+            for samples, _ in run:
+                for start in range(0, samples.shape[1], step):
+                    yield mono.feed(samples[:, start : start + step])
+            yield mono.finish()
 
 
 def _features(
