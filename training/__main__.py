@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from chordpath_core.model.model import SHIPPED_FOLDER, Model
-from training.building import build
+from chordpath_core.model.model import SHIPPED_FOLDER, Model, load_model
+from training.building import finished, trained
 from training.data import downloads
 from training.data.corpus import Corpus
 from training.data.prepare import prepare
@@ -23,6 +23,7 @@ from training.recipes import RECIPES
 @click.option("--steps", type=int, help="Train for this long instead of the recipe's length.")
 @click.option("--device", default="cpu", help="A PyTorch device, such as cuda.")
 @click.option("--bfloat16", is_flag=True, help="Faster on a GPU, or with AVX512-BF16 or AMX.")
+@click.option("--finish-only", is_flag=True, help="Keep the network that the cache holds.")
 def main(
     data: Path,
     names: tuple[str, ...],
@@ -32,6 +33,7 @@ def main(
     steps: int | None,
     device: str,
     bfloat16: bool,
+    finish_only: bool,
 ) -> None:
     corpus = Corpus(data, cache)
     if "audio" in (names or RECIPES):
@@ -43,8 +45,10 @@ def main(
         recipe = RECIPES[name]
         config = replace(recipe.config, seed=seed, device=device, bfloat16=bfloat16)
         recipe = replace(recipe, config=replace(config, steps=steps or config.steps))
-        model = build(recipe, corpus, partial(_report, cache / f"{name}-so-far.npz"))
-        model.save(output / f"{name}.npz")
+        checkpoint = cache / f"{name}-network.npz"
+        if not (finish_only and checkpoint.exists()):
+            trained(recipe, corpus, partial(_report, checkpoint))
+        finished(load_model(checkpoint), recipe, corpus, partial(_report, output / f"{name}.npz"))
 
 
 def _report(path: Path, line: str, model: Model) -> None:

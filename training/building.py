@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -15,21 +16,22 @@ from training.data.charts import keyed_progressions
 from training.data.corpus import Corpus
 from training.data.supply import supply
 from training.harmony import counted_harmony
+from training.priors import with_real_odds
 from training.recipes import Recipe
 from training.starting import starting_model
 
 Report = Callable[[str, Model], None]  # a line of progress, and the model so far
 
-_REPORTS = 6
+_REPORTS = 5
+_GENERATED = ("jazz", "idiom")
 
 
-def build(recipe: Recipe, corpus: Corpus, report: Report, validation_pieces: int = 48) -> Model:
-    """`validation_pieces` are drawn of each kind."""
-    config, examples = recipe.config, validation(recipe, corpus, validation_pieces)
+def trained(recipe: Recipe, corpus: Corpus, report: Report) -> Model:
+    """The network, with no transitions yet."""
+    config, examples = recipe.config, validation(recipe, corpus)
     sample = next(iter(examples.values()))[0].frames.network_input
     assert sample
-    harmony = counted_harmony(keyed_progressions(corpus), recipe.progressions, recipe.scales)
-    model = replace(starting_model(recipe, sample, config.seed), harmony=harmony)
+    model = starting_model(recipe, sample, config.seed)
     network = model.emissions
     assert isinstance(network, Network)
     learner = Learner(network.members[0], model.chords, network.scales, config)
@@ -44,15 +46,33 @@ def build(recipe: Recipe, corpus: Corpus, report: Report, validation_pieces: int
             )
             report("; ".join([progress, summary(cases, model)]), model)
             losses = []
+    return model
+
+
+def finished(model: Model, recipe: Recipe, corpus: Corpus, report: Report) -> Model:
+    """A trained network with its transitions, its odds for each quality and its settings."""
+    songs = list(keyed_progressions(corpus, recipe.generated_progressions))
+    harmony = counted_harmony(songs, recipe.progressions, recipe.scales)
+    model = replace(model, harmony=harmony, decoding=recipe.decoding)
+    windows = supply(recipe, corpus, recipe.config.seed)
+    real = {kind: share for kind, share in recipe.progressions.items() if kind not in _GENERATED}
+    model = with_real_odds(
+        model, islice(windows, recipe.counted_draws), songs, real, recipe.odds_weight
+    )
+    examples = validation(recipe, corpus)
+    cases = {kind: [Case.of(e, model) for e in own] for kind, own in examples.items()}
     model = calibrated(model, cases, recipe.validation)
     report(f"{model.decoding}; {summary(cases, model)}", model)
     return model
 
 
-def validation(recipe: Recipe, corpus: Corpus, pieces: int) -> dict[str, list[Example]]:
+def validation(recipe: Recipe, corpus: Corpus) -> dict[str, list[Example]]:
     corpus = replace(corpus, validation=True)
     return {
-        kind: [recipe.draw(kind, corpus, np.random.default_rng(n)) for n in range(pieces)]
+        kind: [
+            recipe.draw(kind, corpus, np.random.default_rng(n))
+            for n in range(recipe.validation_pieces)
+        ]
         for kind in recipe.validation
     }
 

@@ -10,7 +10,7 @@ from scipy import optimize, special
 from chordpath.trainer import targets
 from chordpath.trainer.examples import Example
 from chordpath_core.arrays import Floats, Ints, logit, run_means, run_starts
-from chordpath_core.decoding.paths import Path, best_path
+from chordpath_core.decoding.paths import BestPath, best_path
 from chordpath_core.decoding.scoring import score
 from chordpath_core.model.evidence import Evidence
 from chordpath_core.model.model import Model
@@ -24,7 +24,7 @@ _MODULATION_PENALTY = 0.02  # and each needless change of key, as much as this s
 _KEY_MERIT = 0.4  # beside the chords' 1
 _TUNED = (
     *("key_scale", "key_switch_cost", "evidence_scale", "switch_cost", "change_scale"),
-    *("transition_scale", "occupancy_scale", "cadence_scale"),
+    *("transition_scale", "occupancy_scale", "cadence_scale", "habit_scale", "reuse_scale"),
 )
 _FACTORS = (2.0, 1.4)  # by which each round of the search tries every setting
 _LEAST_GAIN = 3e-4  # a smaller one is luck
@@ -46,20 +46,20 @@ class Case:
         names = np.array([targets.chord_target(chord, "whole") for chord in evidence.chords])
         return cls(example, evidence, steps, names)
 
-    def path(self, model: Model) -> Path:
+    def path(self, model: Model) -> BestPath:
         return best_path(self.evidence, model, self.example.frames.timeline)
 
     def seconds(self, truth: Ints) -> Floats:
         return np.diff(self.example.frames.edges) * (truth != UNKNOWN)
 
-    def chord_hits(self, path: Path) -> Floats:
+    def chord_hits(self, path: BestPath) -> Floats:
         """For each frame, whether the name is the label, or one that its writers shorten to it."""
         truth, guess = self.example.chords.clip(0), self.names[path.chords[self.steps]]
         named = (truth != targets.NO_CHORD_TARGET) & (guess != targets.NO_CHORD_TARGET)
         met = _chord_credits()[truth // 12 * named, guess // 144 * named] > 0.25
         return np.where(named, met & (truth % 144 == guess % 144), truth == guess) * 1.0
 
-    def key_hits(self, path: Path) -> Floats:
+    def key_hits(self, path: BestPath) -> Floats:
         truth, (scales, tonics) = self.example.keys, np.divmod(path.keys[self.steps], 12)
         met = targets.key_credits(self.evidence.scales)[truth // 12, scales] > 0
         return (met & (truth % 12 == tonics)) * 1.0

@@ -30,20 +30,27 @@ class Recipe:
     progressions: Mapping[str, float]  # the shares of those that transitions are counted from
     validation: Mapping[str, float]  # the kinds on which decoding is tuned, and their weights
     decoding: Decoding  # where that tuning starts
+    odds_weight: float = 1.0  # see training/priors.py
+    validation_pieces: int = 56  # of each kind
+    generated_progressions: int = 600
+    counted_draws: int = 400  # of training windows, to see how common each quality was
     qualities: tuple[str, ...] = EXTENDED_QUALITIES
     scales: tuple[str, ...] = tuple(SCALES)
 
 
 _DECODING = Decoding(
-    evidence_scale=0.4,
-    switch_cost=1.5,
+    evidence_scale=0.3,
+    switch_cost=2.5,
     change_scale=0.6,
     key_switch_cost=10.0,
-    key_scale=0.1,
-    transition_scale=0.4,
-    occupancy_scale=0.01,
+    key_scale=0.025,
+    transition_scale=0.7,
+    occupancy_scale=0.02,
     cadence_scale=0.5,
     place_scale=0.3,
+    habit_scale=0.5,
+    reuse_scale=0.3,
+    key_floor=0.01,
     posterior_weight=0.0,
 )
 _SONGS = {"pop": 2, "hit": 3, "sheet": 1, "jazz": 1, "idiom": 2, "lieder": 1, "chorales": 0.5}
@@ -53,32 +60,39 @@ RECIPES = {
     "midi": Recipe(
         "notes",
         _STARTS / "midi.npz",
-        TrainConfig(steps=6_000, batch=24, weight_decay=0.1, channel_dropout=0.05, fresh=4),
+        TrainConfig(
+            steps=5_000,
+            batch=24,
+            learning_rate=1.5e-3,
+            weight_decay=0.15,
+            channel_dropout=0.08,
+            fresh=4,
+        ),
         256,
         symbolic_example,
         {
             "pop midi": 0.2,
-            "pop performed": 0.025,
-            "band midi": 0.08,
-            "band performed": 0.04,
-            "classical midi": 0.07,
+            "pop performed": 0.02,
+            "band midi": 0.18,
+            "band performed": 0.07,
+            "classical midi": 0.06,
             "classical performed": 0.09,
-            "sonata midi": 0.01,
             "sonata performed": 0.045,
-            "mma midi": 0.13,
-            "mma performed": 0.025,
-            "exercise midi": 0.065,
-            "exercise performed": 0.04,
-            "jazz midi": 0.04,
-            "jazz performed": 0.01,
-            "idiom midi": 0.045,
-            "melody midi": 0.03,
+            "mma midi": 0.09,
+            "mma performed": 0.01,
+            "exercise midi": 0.035,
+            "exercise performed": 0.025,
+            "slash midi": 0.015,
+            "jazz midi": 0.05,
+            "jazz performed": 0.005,
+            "blues midi": 0.008,
+            "idiom midi": 0.04,
+            "melody midi": 0.025,
             "melody performed": 0.005,
-            "song midi": 0.015,
-            "group midi": 0.015,
-            "guitar midi": 0.01,
-            "keyboard midi": 0.015,
-            "keyboard performed": 0.005,
+            "song midi": 0.01,
+            "group midi": 0.005,
+            "guitar midi": 0.005,
+            "keyboard midi": 0.01,
         },
         _SONGS,
         {

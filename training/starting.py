@@ -1,4 +1,6 @@
-"""The model that a recipe starts from: random weights, or an earlier network with more outputs."""
+"""The model that a recipe starts from: random weights, or an earlier network."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,8 +26,10 @@ def starting_model(recipe: Recipe, sample: NetworkInput, seed: int) -> Model:
     if isinstance(recipe.start, Layout):
         sizes = len(sample.channels), len(sample.shared_channels), len(shapes), len(recipe.scales)
         weights = random_weights(recipe.start.shapes(*sizes), seed)
+    elif (old := load_model(recipe.start)).chords == chords:
+        return replace(old, decoding=recipe.decoding)
     else:
-        weights = _carried_over(load_model(recipe.start), sample, shapes, recipe.scales)
+        weights = _carried_over(old, sample, shapes, recipe.scales)
     inside = np.array([[step in shape.pitch_classes for step in range(12)] for shape in shapes])
     weights["bass.bias"] = np.where(inside, _INVERSION, _FOREIGN_BASS) * (np.arange(12) > 0)
     network = Network((weights,), sample.channels, sample.shared_channels, recipe.scales)

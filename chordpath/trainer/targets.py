@@ -13,7 +13,7 @@ from chordpath_core.model.network_emissions import over_bass
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import SCALES, Key
 from chordpath_core.theory.pitch import degree_semitones
-from chordpath_core.theory.quality import degrees, semitones
+from chordpath_core.theory.quality import degrees, semitones, unextended
 from chordpath_core.theory.spans import UNKNOWN
 from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES, nearest
 
@@ -90,7 +90,7 @@ def _label(number: int) -> Chord:
 
 
 @cache
-def _quality(quality: str, unextended: bool) -> int:
+def _quality(quality: str, plain: bool) -> int:
     """The nearest of the extended qualities, with the same triad and seventh if there is one."""
     notes, core = set(degrees(quality)), _core(quality)
     if core & {"3", "b3"} and not core & {"b5", "#5"}:
@@ -98,7 +98,7 @@ def _quality(quality: str, unextended: bool) -> int:
     alike = [number for number, chord in enumerate(_ON_C) if _core(chord.quality) == core]
     if not alike:
         return int(nearest([Chord.parse(f"C:{quality}")], _ON_C)[0])
-    extensions = set() if unextended else notes - core
+    extensions = set() if plain else notes - core
 
     def unlikeness(number: int) -> tuple[int, int]:
         own = set(degrees(_ON_C[number].quality)) - core
@@ -108,7 +108,7 @@ def _quality(quality: str, unextended: bool) -> int:
 
 
 def _core(quality: str) -> set[str]:
-    return {degree for degree in degrees(quality) if int(degree.lstrip("b#")) < 9}
+    return set(unextended(quality))
 
 
 def _added(label: Chord, shape: Chord) -> int:

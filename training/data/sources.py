@@ -15,7 +15,15 @@ from training.data.charts import EXCERPT_QUARTERS, KINDS, piece_with_bars, progr
 from training.data.corpus import Corpus, LabelledPiece
 from training.data.lead_sheets import pick_sheet
 from training.data.mma import pick_take, played
-from training.synthesis import combos, ensembles, exercises, progressions, reharmonising, variations
+from training.synthesis import (
+    combos,
+    ensembles,
+    exercises,
+    idioms,
+    progressions,
+    reharmonising,
+    variations,
+)
 from training.synthesis.parts import arranged
 from training.synthesis.progressions import Progression, choose
 
@@ -92,6 +100,20 @@ def idiom(corpus: Corpus, random: Generator) -> LabelledPiece:
     return choose(random, _COMBOS)(_decorated(chart, random, 0.15), random, None)
 
 
+def blues(corpus: Corpus, random: Generator) -> LabelledPiece:
+    """A blues is called I7, IV7 and V7, whatever colours the rhythm section voices it with."""
+    while (chart := idioms.blues(random)).keys[0].scale != "blues":
+        pass
+    played = combos.jazz(reharmonising.with_blues_colours(chart, random), random)
+    return replace(played, chords=Spans(chart.edges, chart.chords))
+
+
+def slash(corpus: Corpus, random: Generator) -> LabelledPiece:
+    """Any bass note under the chords of a real progression, held long enough to count."""
+    chart = progression(choose(random, ["idiom", "hit", "pop"]), corpus, random, 48)
+    return exercises.plainly(reharmonising.with_moving_bass(chart, random), random)
+
+
 def mma(corpus: Corpus, random: Generator) -> LabelledPiece:
     return played(pick_take(corpus, random), random)
 
@@ -125,7 +147,7 @@ SOURCES: Mapping[str, Source] = {
     source.__name__: source
     for source in (
         *(pop, classical, sonata, band, melody),
-        *(guitar, keyboard, group, jazz, song, idiom, mma, exercise),
+        *(guitar, keyboard, group, jazz, song, idiom, blues, slash, mma, exercise),
     )
 }
 

@@ -6,13 +6,14 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
+from chordpath_core.model.network_emissions import BASS_DEGREES
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.quality import degrees
 from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 from training.data.corpus import LabelledPiece
 from training.synthesis import voicings
-from training.synthesis.naming import BASS_DEGREES, with_usual_names
+from training.synthesis.naming import with_usual_names
 from training.synthesis.parts import GUITARS, KEYBOARDS, Strokes, arranged, part
 from training.synthesis.progressions import Change, Progression, bars_of, choose, from_changes
 

@@ -2,13 +2,13 @@
 
 from functools import cache
 
+from chordpath_core.model.network_emissions import BASS_DEGREES
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.pitch import degree_semitones
 from chordpath_core.theory.quality import degrees, semitones
 from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 from training.synthesis.progressions import Change, Progression
 
-BASS_DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
 _COMMON = ("maj", "min", "7", "min7", "maj7", "hdim7", "dim", "minmaj7")
 _NOTE_SETS = frozenset(map(semitones, EXTENDED_QUALITIES))
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from numpy.random import Generator
 
+from chordpath_core.model.network_emissions import BASS_DEGREES
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from training.synthesis.progressions import Change, Progression, choose, parse_chord
@@ -110,6 +111,27 @@ def with_figures(song: Progression, random: Generator) -> Progression:
         else:
             changes.append(Change(start, chord, key))
     return song.with_changes(changes)
+
+
+def with_moving_bass(song: Progression, random: Generator) -> Progression:
+    """Some chords over any other note, or held on while the bass moves under them."""
+    share, changes = random.uniform(0.1, 0.35), song.changes
+    for index, (start, chord, key) in enumerate(changes):
+        if chord and random.random() < share:
+            held = (index and random.random() < 0.5 and changes[index - 1].chord) or chord
+            moved = Chord(held.root, held.quality, choose(random, BASS_DEGREES[1:]))
+            changes[index] = Change(start, moved, key)
+    return song.with_changes(changes)
+
+
+def with_blues_colours(song: Progression, random: Generator) -> Progression:
+    """Dominant sevenths as a pianist voices them in a blues, with a ninth or thirteenth."""
+    colours = {root: choose(random, ["9", "9", "13", "7(13)", "7(13)"]) for root in range(12)}
+    chords = [
+        Chord(c.root, colours[c.root.pitch_class]) if c.root and c.quality == "7" else c
+        for c in song.chords
+    ]
+    return replace(song, chords=chords)
 
 
 def jazzed(song: Progression, random: Generator) -> Progression:

@@ -8,7 +8,7 @@ from chordpath_core.arrays import Floats, Ints, logistic, logit, run_means, run_
 from chordpath_core.decoding.analysis import Segment, Trace, Transcription
 from chordpath_core.decoding.constraints import constrained
 from chordpath_core.decoding.hints import NO_HINTS, Hints
-from chordpath_core.decoding.paths import Path, best_path
+from chordpath_core.decoding.paths import BestPath, best_path
 from chordpath_core.decoding.scoring import score
 from chordpath_core.model.evidence import Evidence, keys_of
 from chordpath_core.model.frames import Frames
@@ -119,7 +119,7 @@ def with_timeline(
 
 
 def _spelled(
-    evidence: Evidence, path: Path, frames: Frames, hints: Hints, firsts: Ints, starts: Ints
+    evidence: Evidence, path: BestPath, frames: Frames, hints: Hints, firsts: Ints, starts: Ints
 ) -> tuple[list[Chord], list[Key]]:
     """Each segment's chord and key. Those that the user gave keep the user's spelling."""
     states = keys_of(evidence.scales)
@@ -139,7 +139,7 @@ def _spelled(
 
 
 def _confidences(
-    evidence: Evidence, path: Path, probabilities: Floats, firsts: Ints, settings: Decoding
+    evidence: Evidence, path: BestPath, probabilities: Floats, firsts: Ints, settings: Decoding
 ) -> Floats:
     """The chance that each segment is right, from its own probability and its HMM posterior."""
     log_odds = settings.evidence_weight * logit(probabilities) + settings.confidence_bias

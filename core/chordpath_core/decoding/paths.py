@@ -14,17 +14,20 @@ from chordpath_core.model.harmony import places
 from chordpath_core.model.model import Model
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.pitch import degree_semitones
-from chordpath_core.theory.quality import degrees
-from chordpath_core.theory.timeline import Timeline
+from chordpath_core.theory.quality import unextended
+from chordpath_core.theory.timeline import Bars, Timeline
 
 _PROBABILITY_FLOOR = 1e-12  # no chord is ever impossible where something sounds
 _PINNED_WEIGHT = 1000.0  # more than any switch costs
 _CHANGE_LIMIT = 1e-4
+_LEAST_SHARE = 0.002
+_SLOTS_A_BEAT = 6
+_PRIOR_CHANGES = 1.0  # at each place in the bar, so that a short piece has no habits yet
 _NEW_CHORD = 0.5  # a change this likely may bring other extensions on the same chord
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class BestPath:
     chords: Ints  # (steps,) columns of the evidence
     keys: Ints  # (steps,) key states, which change only with the chord
     log_scores: Floats  # (steps,) of those chords
@@ -33,16 +36,19 @@ class Path:
 
 def best_path(
     evidence: Evidence, model: Model, timeline: Timeline | None = None, *, whole: bool = True
-) -> Path:
+) -> BestPath:
     """`whole` says that the evidence runs from a piece's first chord to its last."""
     costs = _switch_costs(evidence, model, timeline)
     if model.harmony is None:
         return _chords_then_keys(evidence, model, costs)
     # The HMM's states leave the extensions out, so that doubt about a ninth costs a chord nothing.
     numbers: dict[object, int] = {}
-    states = np.array([numbers.setdefault(_unextended(c), len(numbers)) for c in evidence.chords])
+    states = np.array([numbers.setdefault(_state_of(c), len(numbers)) for c in evidence.chords])
     examples = [evidence.chords[first] for first in np.unique(states, return_index=True)[1]]
     probabilities = evidence.probabilities @ np.eye(len(examples), dtype=np.float32)[states]
+    if whole:  # a piece comes back to its chords, so one that it plays nowhere else is suspect
+        shares = evidence.weights @ probabilities / evidence.weights.sum()
+        probabilities *= (shares + _LEAST_SHARE) ** model.decoding.reuse_scale
     scores = partial(_log_scores, evidence, model)
     lattice = JointLattice(evidence, model, examples, probabilities, scores, costs, whole)
     path, keys = lattice.best_path()
@@ -60,10 +66,10 @@ def best_path(
     middles = (firsts + np.append(firsts[1:], len(path))) // 2
     own = scores(probabilities[np.arange(len(path)), path, None])[:, 0]
     posteriors = partial(_shared_out, lattice, keys, states, evidence)
-    return Path(chords, _by_step(keys[middles], firsts, len(path)), own, posteriors)
+    return BestPath(chords, _by_step(keys[middles], firsts, len(path)), own, posteriors)
 
 
-def _chords_then_keys(evidence: Evidence, model: Model, costs: Floats) -> Path:
+def _chords_then_keys(evidence: Evidence, model: Model, costs: Floats) -> BestPath:
     log_scores = _log_scores(evidence, model, evidence.probabilities.astype(float))
     start, matrix = np.zeros(len(evidence.chords)), model.transitions
     moves = log(matrix.over(evidence.chords).probabilities) if matrix else hmm.StayOrSwitch(costs)
@@ -77,7 +83,7 @@ def _chords_then_keys(evidence: Evidence, model: Model, costs: Floats) -> Path:
     keys, _ = hmm.viterbi(np.zeros(key_scores.shape[1]), key_moves, key_scores)
     own = log_scores[np.arange(len(path)), path]
     posteriors = partial(hmm.posteriors, start, moves, log_scores)
-    return Path(path, _by_step(keys, firsts, len(path)), own, posteriors)
+    return BestPath(path, _by_step(keys, firsts, len(path)), own, posteriors)
 
 
 def _log_scores(evidence: Evidence, model: Model, probabilities: Floats) -> Floats:
@@ -93,19 +99,28 @@ def _switch_costs(evidence: Evidence, model: Model, timeline: Timeline | None) -
     costs = np.full(len(evidence.weights), settings.switch_cost, float)
     if evidence.change is not None:
         costs -= settings.change_scale * logit(evidence.change, _CHANGE_LIMIT)
-    if model.harmony and settings.place_scale and timeline and timeline.bars:
-        place = places(timeline.bars, timeline.to_quarters(evidence.edges[:-1]))
-        costs -= settings.place_scale * model.harmony.change_by_place[place]
+    if model.harmony and evidence.change is not None and timeline and (bars := timeline.bars):
+        quarters = timeline.to_quarters(evidence.edges[:-1])
+        costs -= settings.place_scale * model.harmony.change_by_place[places(bars, quarters)]
+        costs -= settings.habit_scale * _harmonic_rhythm(evidence.change, bars, quarters)
     # However short, a silence is never smoothed away.
     costs[1:][evidence.silent[1:] != evidence.silent[:-1]] = 0
     return costs.clip(0)
 
 
+def _harmonic_rhythm(change: Floats, bars: Bars, quarters: Floats) -> Floats:
+    """The log of how often this piece clearly changes chord at each step's place in the bar."""
+    slots = np.rint(_SLOTS_A_BEAT * bars.locate(quarters)[1]).astype(int).clip(0)
+    clear = np.bincount(slots, change**3) + _PRIOR_CHANGES
+    ratios: Floats = np.log(clear / clear.max())[slots]
+    return ratios
+
+
 @lru_cache(maxsize=8192)
-def _unextended(chord: Chord) -> tuple[int, ...]:
+def _state_of(chord: Chord) -> tuple[int, ...]:
     if chord.root is None:
         return ()
-    core = (degree_semitones(d) for d in degrees(chord.quality) if int(d.lstrip("b#")) < 9)
+    core = map(degree_semitones, unextended(chord.quality))
     return chord.root.pitch_class, degree_semitones(chord.bass_degree), *core
 
 

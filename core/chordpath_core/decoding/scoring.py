@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from chordpath_core.model.emissions import Templates
-from chordpath_core.model.evidence import Evidence
+from chordpath_core.model.evidence import Evidence, scale_odds
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model
 from chordpath_core.model.network_emissions import Network
@@ -43,4 +43,8 @@ def score(
         kept = (probabilities >= _PLAUSIBLE * best).any(axis=0) | is_no_chord
         named = tuple(named[column] for column in np.flatnonzero(kept).tolist())
         probabilities = probabilities[:, kept]
-    return replace(evidence, chords=named, probabilities=probabilities)
+    keys = evidence.key_log_scores
+    if floor := model.decoding.key_floor:
+        odds = [floor * scale_odds(scale) for scale in evidence.scales]
+        keys = np.log(np.exp(keys) + np.repeat(odds, 12).astype(keys.dtype))
+    return replace(evidence, chords=named, probabilities=probabilities, key_log_scores=keys)

@@ -4,7 +4,7 @@ import numpy as np
 
 from chordpath_core.arrays import running_mean, softmax
 from chordpath_core.decoding.paths import best_path
-from chordpath_core.model.evidence import Evidence, keys_of
+from chordpath_core.model.evidence import Evidence, keys_of, scale_odds
 from chordpath_core.model.harmony import symbols
 from chordpath_core.model.model import load_model
 from chordpath_core.model.network_emissions import Network
@@ -24,7 +24,6 @@ _SETTINGS = {
 }
 _NEARBY_CHORDS = 8  # to each side, which suggest the keys that are worth decoding
 _SHARPNESS = 4.0
-_MODE_ODDS = 0.1  # of any other scale, against plain major or minor
 _LONGEST = 4.0  # times the usual length, past which a chord says no more
 
 
@@ -45,7 +44,7 @@ def keys_of_chords(chords: Spans[Chord]) -> Spans[Key]:
     weights = (lengths / usual).clip(0.01, _LONGEST)
     fits = model.harmony.occupancy[:, symbols(played, np.arange(12))].swapaxes(0, 1)
     nearby = running_mean(fits * weights[:, None, None], _NEARBY_CHORDS) * _SHARPNESS
-    nearby += np.log([[1 if scale in ("major", "minor") else _MODE_ODDS] for scale in scales])
+    nearby += np.log([[scale_odds(scale)] for scale in scales])
     key_log_scores = np.log(softmax(nearby.reshape(len(played), -1)) + 1e-9)
     columns = {chord: column for column, chord in enumerate(dict.fromkeys([*played, NO_CHORD]))}
     evidence = Evidence(

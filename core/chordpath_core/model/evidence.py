@@ -91,6 +91,11 @@ def keys_of(scales: tuple[str, ...]) -> tuple[Key, ...]:
     return tuple(Key.in_scale(tonic, scale) for scale in scales for tonic in range(12))
 
 
+def scale_odds(scale: str) -> float:
+    """How readily a scale is believed, against plain major or minor."""
+    return 1.0 if scale in PLAIN_SCALES else 0.1
+
+
 def key_state(key: Key, scales: tuple[str, ...]) -> int:
     """A scale that is not among these counts as plain major or minor."""
     scale = key.scale if key.scale in scales else PLAIN_SCALES[key.mode == "min"]

@@ -47,12 +47,15 @@ class Decoding:
     change_scale: float = 0.0  # how far the network's log odds of a change lower that cost
     key_switch_cost: float = 20.0
     key_scale: float = 1.0  # of the emissions' key scores
+    key_floor: float = 0.0  # the least probability of a key, so that the chords can overrule it
     no_chord_bias: float = 0.0  # added to the log odds of "no chord"
     # The weights of the tables of `Harmony`.
     transition_scale: float = 0.0
     occupancy_scale: float = 0.0
     cadence_scale: float = 0.0  # of the first and the last chord
     place_scale: float = 0.0
+    habit_scale: float = 0.0  # of the places in the bar at which the piece itself tends to change
+    reuse_scale: float = 0.0  # of the time that the piece spends on a chord elsewhere
     # Confidence is a logistic function of the HMM's posterior and the step's own probability,
     # both as log odds.
     posterior_weight: float = 1.0
@@ -81,7 +84,12 @@ class Model:
     def without_harmony(self) -> "Model":
         """An HMM that only smooths: every move is as likely as any other."""
         return self.with_decoding(
-            transition_scale=0, occupancy_scale=0, cadence_scale=0, place_scale=0
+            transition_scale=0,
+            occupancy_scale=0,
+            cadence_scale=0,
+            place_scale=0,
+            habit_scale=0,
+            reuse_scale=0,
         )
 
     def without_hmm(self) -> "Model":

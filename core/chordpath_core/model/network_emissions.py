@@ -13,7 +13,7 @@ from chordpath_core.model.evidence import Evidence
 from chordpath_core.model.frames import Frames, NetworkInput
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.pitch import degree_semitones
-from chordpath_core.theory.quality import degrees
+from chordpath_core.theory.quality import unextended
 from chordpath_core.theory.vocabulary import Vocabulary
 
 # Long inputs go through the network in pieces that fit the processor's cache, each with more
@@ -27,7 +27,7 @@ _NEGLIGIBLE = 1e-3  # a chord's probability in one step
 _PLAUSIBLE = 0.01  # a chord that never reaches this is left out of the piece...
 _MOST_CHORDS = 320  # ...and so are those past this many, unless they come close to winning
 _CLOSE = 0.2
-_BASS_DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
+BASS_DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,8 +160,8 @@ def over_bass(chord: Chord, semitones: int) -> Chord:
     """The chord with its bass so far above the root; for 0, with the bass that it has."""
     if not semitones:
         return chord
-    own = (d for d in degrees(chord.quality) if len(d.lstrip("b#")) == 1 and d[-1] != "9")
-    degree = next((d for d in own if degree_semitones(d) == semitones), _BASS_DEGREES[semitones])
+    own = (degree for degree in unextended(chord.quality) if degree_semitones(degree) == semitones)
+    degree = next(own, BASS_DEGREES[semitones])
     return Chord(chord.root, chord.quality, degree)
 
 

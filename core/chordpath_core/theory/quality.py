@@ -63,6 +63,15 @@ def degrees(quality: str) -> tuple[str, ...]:
     return in_order(notes)
 
 
+def unextended(quality: str) -> tuple[str, ...]:
+    """The degrees under the ninth.
+
+    >>> unextended("13") == unextended("7(b9)") == ("1", "3", "5", "b7")
+    True
+    """
+    return tuple(degree for degree in degrees(quality) if int(degree.lstrip("b#")) < 9)
+
+
 @lru_cache(maxsize=1024)
 def semitones(quality: str) -> frozenset[int]:
     """The notes, in semitones above the root."""
