@@ -110,7 +110,8 @@ class _Writer:
         strikes = np.union1d(starts, self.barlines)
         after = strikes[np.searchsorted(strikes, stops)]
         before = strikes[np.searchsorted(strikes, stops, "right") - 1]
-        overlaps = (before > starts) & (stops - before <= _DIVISIONS)
+        slack = np.where(np.isin(before, starts), _DIVISIONS, _STEP)  # less past a bare barline
+        overlaps = (before > starts) & (stops - before <= slack)
         stops = np.where(after - stops <= _STEP, after, np.where(overlaps, before, stops))
         edges = np.union1d(strikes, stops)
         spans = np.searchsorted(edges, [starts, stops])
