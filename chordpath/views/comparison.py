@@ -8,6 +8,7 @@ from chordpath.labels.reading import read_labels
 from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.io.files import PathName
 from chordpath_core.theory.chord import Chord
+from chordpath_core.theory.key import Key
 from chordpath_core.theory.pitch import degree_number, degree_semitones
 from chordpath_core.theory.quality import degrees
 from chordpath_core.theory.spans import Spans
@@ -36,17 +37,25 @@ def compare(analysis: Transcription, reference: PathName, time: str = "seconds")
     assert truths
     figures = tally_chords(truths, analysis.chords).percentages()
     scored = [f"{name} {figures[name]:.1f}%" for name in _MEASURES if not math.isnan(figures[name])]
-    shown = truths.between(0, analysis.duration).merged()
+    # Many references write sharps only, and A sharp beside B flat would look like a miss.
+    in_keys = truths.between(0, analysis.duration).paired(analysis.keys)
+    shown = in_keys.mapped(lambda pair: _spelled(*pair)).merged()
     return Comparison(shown, ", ".join(scored) or "nothing to score")
 
 
 def verdicts(reference: Spans[Chord], found: Spans[Chord]) -> Spans[str]:
+    """To the millisecond, so that a rounding error makes no miss."""
+    reference, found = (Spans(each.edges.round(3), each.values) for each in (reference, found))
     return reference.paired(found).mapped(lambda pair: _verdict(*pair)).merged()
 
 
 def triad_of(quality: str) -> frozenset[int]:
     """The semitones above the root, up to the fifth."""
     return frozenset(degree_semitones(d) for d in degrees(quality) if degree_number(d) <= 5)
+
+
+def _spelled(chord: Chord | None, key: Key | None) -> Chord | None:
+    return key.spell(chord) if key and chord else chord
 
 
 def _verdict(truth: Chord | None, guess: Chord | None) -> str:

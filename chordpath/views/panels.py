@@ -52,12 +52,14 @@ def chords(
     judged = _within(verdicts(comparison.reference, found), window)
     _blocks(axes, judged, [VERDICT_COLOURS[verdict] for *_, verdict in judged], 1.05, 0.3)
     _strip(axes, comparison.reference, 1.4, window)
-    axes.set(title=f"Against the reference, over the whole piece: {comparison.summary}")
+    axes.set(title=f"Against the whole reference: {comparison.summary}")
     axes.set_ylim(2.4, top)
     axes.set_yticks([0.5, 1.2, 1.9], ["found", "verdict", "reference"])
     keys = [Patch(color=fill, label=verdict) for verdict, fill in VERDICT_COLOURS.items()]
     place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
-    axes.legend(handles=keys, ncols=len(keys), frameon=False, handlelength=1, **place)
+    axes.legend(
+        handles=keys, ncols=len(keys), frameon=False, handlelength=1, columnspacing=1, **place
+    )
 
 
 def piano_roll(axes: Axes, notes: Floats, window: Window) -> None:

@@ -74,6 +74,12 @@ def test_verdicts_and_figures_agree_with_evaluate(tmp_path):
     assert f"majmin {chordpath.evaluate(path, analysis)['majmin']:.1f}%" in comparison.summary
 
 
+def test_a_reference_is_spelled_in_the_key_of_the_music(tmp_path):
+    (path := tmp_path / "truth.lab").write_text("0 1 A#:maj\n")
+    reference = compare(analysis_of(["Bb"], [0, 1], "F"), path).reference
+    assert [chord.name for chord in reference.values] == ["Bb"]
+
+
 def test_a_reference_may_be_in_quarters_or_give_only_instants(song, tmp_path):
     (path := tmp_path / "truth.lab").write_text("0 C\n4 F\n8 C\n12 F\n16 G\n")
     reference = compare(song, path, "quarters").reference
