@@ -96,7 +96,12 @@ def test_the_command_draws_a_recording_with_the_models_matrix(tmp_path):
     options = ["--model", "textbook", "--transitions", matrix, "--reference", truth]
     assert run("view", take, "-o", tmp_path / "a.svg", *options).exit_code == 0
     texts = " ".join(svg_texts(tmp_path / "a.svg"))
-    for words in ("Against the reference", "Chroma", "decoded path", "model's transition matrix"):
+    for words in (
+        "Against the whole reference",
+        "Chroma",
+        "decoded path",
+        "model's transition matrix",
+    ):
         assert words in texts
 
 
