@@ -74,7 +74,7 @@ def _line(line: Line, columns: int, *, timed: bool) -> str:
         cells.append(f'<div class="spare">{line.remark}</div>')
     rows = _row("" if timed else line.bars[0].label, cells, columns, count, "row")
     if line.remark and len(line.bars) == columns:
-        rows += f'<p class="cut">{line.remark}</p>'
+        rows += f'<p class="cut">The line above: {line.remark}</p>'
     for plays, bars in line.alternatives:
         cells = [_bar(bar, timed, "") if bar else _SPARE for bar in bars]
         rows += _row(plays.replace(",", " "), cells, columns, "", "row instead")
