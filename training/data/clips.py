@@ -1,6 +1,6 @@
 """The audio model's examples: Billboard's chroma, and the clips in the cache."""
 
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -63,19 +63,16 @@ def pick_recording(source: str, corpus: Corpus, random: Generator) -> Recording:
     return clip_recording(choose(random, clip_paths(source, corpus)))
 
 
+@cache
 def clip_paths(source: str, corpus: Corpus) -> list[Path]:
-    """Listed again when the folder has changed, so training may start while clips still arrive."""
     folder = clip_folder(corpus)
-    if not (folder.exists() and (paths := _listed(source, folder, folder.stat().st_mtime // 30))):
+    if source == "rendered":
+        paths = sorted(set(folder.glob("*.flac")) - set(folder.glob("produced-*")))
+    else:
+        paths = sorted(folder.glob(f"{source}-*.flac"))
+    if not paths:
         raise SystemExit(f"{folder} holds no {source} clips: prepare them first")
     return paths
-
-
-@lru_cache(maxsize=64)
-def _listed(source: str, folder: Path, _half_minute_of_change: float) -> list[Path]:
-    if source == "rendered":
-        return sorted(set(folder.glob("*.flac")) - set(folder.glob("produced-*")))
-    return sorted(folder.glob(f"{source}-*.flac"))
 
 
 def _stretched(chroma: Floats, stretch: float) -> Floats:

@@ -3,7 +3,7 @@
 A melody or a moving bass passes through other notes, and those change no label.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -31,7 +31,6 @@ from training.synthesis.parts import (
 from training.synthesis.progressions import Change, Progression, choose
 
 Seat = tuple[Sequence[Accompanist], int]  # the ways that one musician may play, and their program
-Combo = Callable[[Progression, Generator, Notes | None], LabelledPiece]
 
 
 def jazz(song: Progression, random: Generator, tune: Notes | None = None) -> LabelledPiece:

@@ -1,4 +1,4 @@
-"""Sound from notes: FluidSynth for instruments, a simple singer, and the room and the medium."""
+"""SoundFonts, a simple singer and speaker, and the room and medium that sound passes through."""
 
 import subprocess
 import tempfile
