@@ -136,7 +136,7 @@ RECIPES = {
         "nnls",
         Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
         TrainConfig(
-            steps=10_000,
+            steps=9_500,
             batch=12,
             learning_rate=3e-3,
             weight_decay=0.25,
@@ -147,10 +147,10 @@ RECIPES = {
         384,
         audio_example,
         {
-            "billboard": 0.45,
+            "billboard": 0.44,
             "rendered": 0.41,
             "classical": 0.05,
-            "produced": 0.035,
+            "produced": 0.05,
             "rendered chroma": 0.045,
         },
         _SONGS,

@@ -29,7 +29,7 @@ SHARES = {
     "melody": 0.025,
     "unpitched": 0.025,
 }
-CLIPS, TRACKS = 2000, 50
+CLIPS, TRACKS = 2400, 100
 _VALIDATION_SHARE = 0.06
 
 
