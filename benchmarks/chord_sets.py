@@ -40,7 +40,8 @@ def _as_musicxml(midi: Path, scratch: Path) -> Path:
         from music21 import converter  # slow to import
 
         path.parent.mkdir(exist_ok=True)
-        converter.parse(midi, forceSource=True).write("musicxml", path)
+        score = converter.parse(midi, forceSource=True)
+        score.write("musicxml", path)  # type: ignore[no-untyped-call]
     return path
 
 

@@ -48,7 +48,18 @@ def pattern_hits(
 
 
 # Places in a bar, in beats: the Charleston and its kin. Those past a short bar's end are dropped.
-_COMPING_BARS = ([0, 1.5], [0, 1.5], [0.5, 2], [0], [0, 2], [1, 3], [1.5, 3], [0, 2.5], [1], [0.5])
+_COMPING_BARS: tuple[list[float], ...] = (
+    [0, 1.5],
+    [0, 1.5],
+    [0.5, 2],
+    [0],
+    [0, 2],
+    [1, 3],
+    [1.5, 3],
+    [0, 2.5],
+    [1],
+    [0.5],
+)
 
 
 def comping_hits(song: Progression, span: Span, random: Generator) -> list[Hit]:

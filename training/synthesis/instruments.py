@@ -108,7 +108,7 @@ def recorded_timbre(folder: Path) -> Timbre:
         nearest = min(recordings, key=lambda own: abs(own - pitch))
         samples = recordings[nearest]
         places = np.arange(0, len(samples) - 1, 2 ** ((pitch - nearest) / 12))
-        return np.interp(places, np.arange(len(samples)), samples).astype(np.float32)
+        return np.asarray(np.interp(places, np.arange(len(samples)), samples), np.float32)
 
     return timbre
 

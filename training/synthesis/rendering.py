@@ -90,7 +90,7 @@ def _performance(source: str, corpus: Corpus, random: Generator) -> _Performance
     lead_in = choose(random, [0, 0, random.uniform(0, 1)])
 
     def timed(quarters: Floats) -> Floats:
-        return (timeline.to_seconds(quarters) - start).clip(0, seconds) + lead_in
+        return np.asarray(np.clip(timeline.to_seconds(quarters) - start, 0, seconds) + lead_in)
 
     def cut(notes: Notes) -> Notes:
         onsets = timeline.to_seconds(notes["onset"]) - start
