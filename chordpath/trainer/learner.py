@@ -36,11 +36,11 @@ def random_weights(shapes: dict[str, tuple[int, ...]], seed: int) -> dict[str, F
     }
 
 
-def convolve(x: torch.Tensor, taps: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+def convolve(x: torch.Tensor, taps: torch.Tensor, total: torch.Tensor) -> torch.Tensor:
     """Over time, as an image with its channels last: the layout that the fast kernels take."""
     image = x.reshape(1, len(x), -1, x.shape[-1]).permute(0, 3, 1, 2)
-    total = functional.conv2d(image, taps.permute(2, 1, 0)[..., None], bias, padding=(1, 0))
-    return total.permute(0, 2, 3, 1).reshape(x.shape)
+    image = functional.conv2d(image, taps.permute(2, 1, 0)[..., None], padding=(1, 0))
+    return total + image.permute(0, 2, 3, 1).reshape(x.shape)
 
 
 class Learner:

@@ -74,17 +74,16 @@ class Layout:
 
 
 class Kernels(NamedTuple):
-    """The two operations that the array libraries spell differently."""
+    """What the array libraries spell differently. Each may overwrite its last argument."""
 
-    convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # activations, three taps in time, bias
-    rectify: Callable[[Tensor], Tensor]  # may overwrite its argument
+    convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps in time, added to a total
+    rectify: Callable[[Tensor], Tensor]
 
 
-def _convolve(x: Floats, taps: Floats, bias: Floats) -> Floats:
-    total: Floats = _dense(x, taps[1])
+def _convolve(x: Floats, taps: Floats, total: Floats) -> Floats:
+    total += _dense(x, taps[1])
     total[1:] += _dense(x[:-1], taps[0])
     total[:-1] += _dense(x[1:], taps[2])
-    total += bias
     return total
 
 
@@ -98,6 +97,8 @@ def expanded(weights: Weights) -> dict[str, Tensor]:
         if name.endswith(".pitch"):
             pairs = weight[_INTERVALS]
             unrolled[name] = pairs.swapaxes(1, 2).reshape(12 * weight.shape[1], -1)
+            bias = name.replace(".pitch", ".bias")
+            unrolled[bias] = weights[bias][np.tile(np.arange(weight.shape[2]), 12)]
     return unrolled
 
 
@@ -112,9 +113,12 @@ def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels 
         for name in _blocks(weights, level, way):
             exchange = weights[f"{name}.pitch"]
             shown = x[..., : len(exchange) // 12].reshape(-1, len(exchange))
-            total = kernels.convolve(x, weights[f"{name}.time"], weights[f"{name}.bias"])
-            total = total + (shown @ exchange).reshape(x.shape)
-            x = x + _dense(kernels.rectify(total), weights[f"{name}.out"])
+            total = shown @ exchange
+            total += weights[f"{name}.bias"]
+            total = kernels.convolve(x, weights[f"{name}.time"], total.reshape(x.shape))
+            change = kernels.rectify(total).reshape(-1, x.shape[-1]) @ weights[f"{name}.out"]
+            change += x.reshape(change.shape)
+            x = change.reshape(x.shape)
         return x
 
     def descend(x: Tensor, level: int) -> Tensor:
