@@ -1,6 +1,9 @@
 """A Vamp host just large enough to prove that an installed plugin works."""
 
 import ctypes
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_float, c_int, c_uint, c_void_p
 from pathlib import Path
 
@@ -42,7 +45,8 @@ def check(folder: Path) -> None:
     with errors_for_file(library):
         if library.read_bytes() != ours:  # and loading a damaged one could crash us
             raise ChordpathError(f"is damaged, or from another installation of chordpath; {_MEND}")
-        labels = _labels(library, _chord())
+        with _loaded(library) as loaded:
+            labels = _labels(loaded, _chord())
         if labels and labels[0].startswith(ERROR_PREFIX):
             raise ChordpathError(labels[0].removeprefix(ERROR_PREFIX))
         if _CHORD not in labels:
@@ -60,14 +64,24 @@ def _chord() -> np.ndarray:
     return samples.astype(np.float32)
 
 
-def _labels(library: Path, samples: np.ndarray) -> list[str]:
-    """Those of the first output, for mono samples given as one block."""
+@contextmanager
+def _loaded(library: Path) -> Iterator[ctypes.CDLL]:
     try:
-        entry = ctypes.CDLL(str(library.absolute())).vampGetPluginDescriptor
+        loaded = ctypes.CDLL(str(library.absolute()))
     except OSError as error:
         raise ChordpathError(
             f"cannot be loaded ({error}); install it in a folder that programs may run from"
         ) from error
+    try:
+        yield loaded
+    finally:
+        if sys.platform == "win32":  # where a loaded library cannot be replaced or removed
+            ctypes.windll.kernel32.FreeLibrary(c_void_p(loaded._handle))
+
+
+def _labels(library: ctypes.CDLL, samples: np.ndarray) -> list[str]:
+    """Those of the first output, for mono samples given as one block."""
+    entry = library.vampGetPluginDescriptor
     entry.restype = POINTER(_Descriptor)
     pointer = entry(2, 0)
     plugin = pointer.contents

@@ -43,8 +43,8 @@ def test_neither_a_dtd_nor_an_entity_is_opened(tmp_path):
     (tmp_path / "other.txt").write_text("private")
     (tmp_path / "broken.dtd").write_text("<!this would not parse")
     doctype = (
-        f'<!DOCTYPE score-partwise SYSTEM "{tmp_path}/broken.dtd" '
-        f'[<!ENTITY other SYSTEM "{tmp_path}/other.txt">]>'
+        f'<!DOCTYPE score-partwise SYSTEM "{tmp_path.as_uri()}/broken.dtd" '
+        f'[<!ENTITY other SYSTEM "{tmp_path.as_uri()}/other.txt">]>'
     )
     xml = cadence_score(head="<movement-title>Air &other;</movement-title>")
     assert read_musicxml(xml.replace(b"?>\n", b"?>\n" + doctype.encode())).title == "Air"
