@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import connection
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
 from typing import Any
@@ -63,6 +64,9 @@ class Processes(ThreadPoolExecutor):
         pipe = self._idle.get()
         try:
             pipe.send((function, arguments))
+            # On Windows, a worker that dies as it starts leaves its end of the pipe open.
+            if pipe not in connection.wait([pipe, self._workers[pipe].sentinel]):
+                raise EOFError
             return pipe.recv()
         except (EOFError, OSError) as error:
             with self._lock:

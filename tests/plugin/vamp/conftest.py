@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from chordpath_plugin.vamp.install import install
@@ -6,7 +8,9 @@ from chordpath_plugin.vamp.install import install
 @pytest.fixture(scope="session")
 def _folder(tmp_path_factory):
     """One for all tests, because the Python host remembers where it found a plugin."""
-    return tmp_path_factory.mktemp("vamp") / "plug ins für Zoë"
+    # On Windows that host finds nothing in a folder whose name is not ASCII.
+    name = "plug ins" if sys.platform == "win32" else "plug ins für Zoë"
+    return tmp_path_factory.mktemp("vamp") / name
 
 
 @pytest.fixture(autouse=True)
