@@ -2,6 +2,7 @@ import io
 import os
 import socket
 import subprocess
+import sys
 import threading
 
 import av
@@ -146,6 +147,8 @@ def test_the_name_of_a_track_is_no_title(encode):
 
 @pytest.mark.parametrize("name", ["a:b.wav", "%d.wav", "wrong.mp3", "né ♭", "-"])
 def test_any_file_name(tmp_path, monkeypatch, name):
+    if ":" in name and sys.platform == "win32":
+        pytest.skip("there, that names a drive")
     monkeypatch.chdir(tmp_path)
     assert features_of_file(write_wav(name, MUSIC)).duration == pytest.approx(6, abs=1e-3)
 
