@@ -1,8 +1,6 @@
 """`annotate`: the music back, with its chords written in."""
 
 import io
-import os
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, Unpack, overload
@@ -162,13 +160,13 @@ class Job:
 
     def run(self, suffix: str | None) -> tuple[Any, Written | None]:
         """A new Stream or MidiFile if the source is one, and a file's contents if `suffix`."""
-        source, name = self.source, sources.name_of(self.source)
-        with errors_for_file(name) if name else nullcontext():
-            if _holds_notes(source):
-                original = Original.of(read.open_music(source))
+        source = self.source
+        with sources.opened(source) as music:
+            if isinstance(music, read.Music):
+                original = Original.of(music)
                 analysis = self._analysis(self._with_symbols(original), original.table)
             else:
-                analysis = self._analysis(self.analyzer, source)
+                analysis = self._analysis(self.analyzer, music)
                 original = Original.of_recording(analysis)
             written = original.file(analysis, suffix, self.additions) if suffix else None
             if is_stream(source):
@@ -191,14 +189,3 @@ class Job:
             both = held.between(0, original.table.end).paired(own)
             held = both.mapped(lambda pair: pair[0] or pair[1])
         return self.analyzer.with_pins(held, "quarters")
-
-
-def _holds_notes(source: Any) -> bool:
-    if isinstance(source, str | os.PathLike):
-        return sources.holds_notes(Path(source))
-    if isinstance(source, bytes | bytearray | memoryview):
-        return read.note_format(bytes(source[: read.HEAD_BYTES])) is not None
-    if hasattr(source, "read"):  # told by its name alone, since it may be a pipe
-        name = sources.name_of(source)
-        return not Path(name).suffix or read.note_format(b"", name) is not None
-    return read.is_note_object(source)

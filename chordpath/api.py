@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias, TypedDict, Unpack
@@ -24,6 +23,7 @@ from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, load_
 from chordpath_core.threads import one_thread
 from chordpath_symbolic.notes import NoteTable
 from chordpath_symbolic.parts import Parts, select_parts
+from chordpath_symbolic.read import Music
 
 if TYPE_CHECKING:
     import mido
@@ -104,7 +104,7 @@ def analyze(
     per : {"bar", "half-bar", "beat"}, optional
         At most one chord in each.
     parts : str, int or list, optional
-        The parts or tracks to hear, by number from 1 or by name, as in "1,3".
+        The parts or tracks to analyse, by number from 1 or by name, as in "1,3".
     pin : path or list of (start, end, chord), optional
         Chords to hold as given. The rest is decoded around them.
     time : {"seconds", "quarters"}
@@ -197,26 +197,22 @@ class Analyzer:
     files: tuple[Path, ...]  # that the options name, and so that no output may replace
 
     def __call__(self, source: "Source | NoteTable") -> Analysis:
-        name = sources.name_of(source)
-        with errors_for_file(name) if name else nullcontext(), sources.opened(source) as music:
-            result = self.of_notes(music) if isinstance(music, NoteTable) else self._audio(music)
+        with sources.opened(source) as music:
+            result = self._notes(music.notes()) if isinstance(music, Music) else self._audio(music)
         if isinstance(source, str | os.PathLike):
             return replace(result, source=Path(source).absolute())
-        return replace(result, source=None, source_name=PurePath(name).name)
+        return replace(result, source=None, source_name=PurePath(sources.name_of(source)).name)
 
-    def of_notes(self, table: NoteTable) -> Analysis:
+    def _notes(self, table: NoteTable) -> Analysis:
         from chordpath_symbolic.analyze import analyze_notes
+        from chordpath_symbolic.hinted_bars import with_hinted_bars
 
         table = select_parts(table, self.parts)
         model = self._model("score" if table.notated else "midi")
-
-        def decode(hints: Hints) -> Transcription:
-            return analyze_notes(table, model=model, vocabulary=self.vocabulary, hints=hints)
-
-        timeline = table.timeline
-        if self.hints.needs_timeline and not table.notated:  # a performance's beats are tracked
-            timeline = decode(self.hints.rest).timeline or timeline
-        return self._checked(decode(self.hints.in_seconds(timeline)), has_symbols=table.has_symbols)
+        counted = with_hinted_bars(table, self.hints.rest) if self.hints.needs_timeline else table
+        hints = self.hints.in_seconds(counted.timeline)
+        result = analyze_notes(table, model=model, vocabulary=self.vocabulary, hints=hints)
+        return self._checked(result, has_symbols=table.has_symbols)
 
     def with_pins(self, chords: Spans[Chord], time: str) -> "Analyzer":
         """The same options, with a lead sheet's chords held, in their keys unless one is given."""

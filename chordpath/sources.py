@@ -3,11 +3,11 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
-from chordpath_core.errors import ChordpathError
+from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_symbolic import read
 from chordpath_symbolic.notes import NoteTable
 
@@ -18,6 +18,7 @@ _PROGRAMS = {
     "Dorico": (".dorico",),
     "Guitar Pro": (".gp", ".gp3", ".gp4", ".gp5", ".gpx"),
 }
+_FOR_MANY = "`chordpath analyze` and `analyze_many` take those"
 _NOT_MUSIC = {
     **{
         suffix: f"is a {program} file; export it from there as MusicXML"
@@ -26,9 +27,7 @@ _NOT_MUSIC = {
     },
     **dict.fromkeys((".pdf", ".png", ".jpg", ".jpeg"), "is a picture; a score must be MusicXML"),
     **dict.fromkeys((".lab", ".jams", ".rntxt", ".json"), "holds labels, not the music itself"),
-    **dict.fromkeys(
-        (".zip", ".tar", ".tgz", ".gz"), "is an archive; `analyze_many` and the command take those"
-    ),
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".gz"), f"is an archive; {_FOR_MANY}"),
 }
 
 
@@ -53,31 +52,33 @@ def name_of(source: object) -> str:
 
 @contextmanager
 def opened(source: object) -> Iterator[Any]:
-    """A NoteTable, or what `analyze_audio` takes: a path, an open file or `(samples, rate)`."""
-    with ExitStack() as stack:
+    """`Music`, or what `analyze_audio` takes: a path, an open file or `(samples, rate)`.
+
+    An error inside the block names the source.
+    """
+    name = name_of(source)
+    with ExitStack() as stack, errors_for_file(name) if name else nullcontext():
         if isinstance(source, str | os.PathLike):
             path = Path(source)
             if path.is_dir():
-                raise ChordpathError("is a folder; `analyze_many` and the command take those")
+                raise ChordpathError(f"is a folder; {_FOR_MANY}")
             if path.exists() and not path.is_file():
                 yield _of_file(stack.enter_context(path.open("rb")), path.name)
             elif holds_notes(path):
-                yield read.read_notes(source)
+                yield read.open_music(source)
             else:
                 _check_name(path.name if path.exists() else "")
                 yield source
         elif isinstance(source, NoteTable):
-            yield source
+            yield read.Music(table=source)
         elif isinstance(source, bytes | bytearray | memoryview):
             yield _of_file(io.BytesIO(source), "")
-        elif isinstance(source, NoteTable):
-            yield source
         elif read.is_note_object(source):
-            yield read.read_notes(source)
+            yield read.open_music(source)
         elif isinstance(source, tuple | list) and len(source) == 2 and _are_samples(source[0]):
             yield tuple(source)
         elif hasattr(source, "read"):
-            yield _of_file(source, name_of(source))  # type: ignore[arg-type]
+            yield _of_file(source, name)  # type: ignore[arg-type]
         else:
             raise ChordpathError(
                 f"cannot analyse a {type(source).__name__}; give a path, bytes, an open file, a "
@@ -96,7 +97,7 @@ def _check_name(name: str) -> None:
         raise ChordpathError(cause)
 
 
-def _of_file(file: BinaryIO, name: str) -> NoteTable | BinaryIO:
+def _of_file(file: BinaryIO, name: str) -> read.Music | BinaryIO:
     """What is left of an open file, which may be a pipe and so can be read only once."""
     _check_name(name)
     try:
@@ -107,7 +108,7 @@ def _of_file(file: BinaryIO, name: str) -> NoteTable | BinaryIO:
     rest = io.BufferedReader(_Rest(file, name), read.HEAD_BYTES)
     if not (head := rest.peek(read.HEAD_BYTES)):
         raise ChordpathError("the file is empty")
-    return read.read_notes(rest, name) if read.note_format(head, name) else rest
+    return read.open_music(rest, name) if read.note_format(head, name) else rest
 
 
 class _Rest(io.RawIOBase):

@@ -1,5 +1,6 @@
 """`chordpath annotate`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,7 @@ def command(source: str, output: str, force: bool, labels: str | None, **choices
         suffix = output_suffix(output, chord_track=additions.chord_track)
     except ChordpathError as error:
         raise click.UsageError(str(error)) from error
-    job = Job(source, analyzer(**choices), additions, labels)
+    job = Job(sys.stdin.buffer if source == "-" else source, analyzer(**choices), additions, labels)
     _, written = job.run(suffix)
     assert written
     write_output(output, written.music, inputs=job.inputs, force=force)

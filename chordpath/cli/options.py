@@ -86,7 +86,7 @@ _HINTS = [
         "--per", type=click.Choice(["bar", "half-bar", "beat"]), help="At most one chord in each."
     ),
     click.option(
-        "--parts", metavar="1,3", help="Hear only these parts or tracks, by number or name."
+        "--parts", metavar="1,3", help="Analyse only these parts or tracks, by number or name."
     ),
     click.option(
         "--pin",

@@ -1,6 +1,5 @@
 """`chordpath view`."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +11,17 @@ from chordpath.cli.output import force, output_file
 from chordpath.overwrite import write_output
 from chordpath.views import PAGE_SUFFIXES, PANELS, PICTURE_SUFFIXES
 from chordpath_core.errors import errors_for_file
+from chordpath_core.io.tables import clock_time
 
 _FOR_PAGES, _FOR_PICTURES = ("transpose", "capo", "no_music"), ("panel", "start", "end")
-_TIME = re.compile(r"(\d{1,6}:){0,2}\d{1,9}(\.\d*)?|\.\d+")
 
 
 def _seconds(ctx: click.Context, option: click.Parameter, value: str | None) -> float | None:
     if value is None:
         return None
-    if not _TIME.fullmatch(value):
+    if (seconds := clock_time(value)) is None or seconds < 0:
         raise click.BadParameter(f"{value!r} is not a time such as 90 or 1:30")
-    return sum(float(part) * 60.0**place for place, part in enumerate(value.split(":")[::-1]))
+    return seconds
 
 
 @click.command("view", short_help="Make a page to check by ear, or a picture.")

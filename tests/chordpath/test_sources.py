@@ -4,12 +4,15 @@ import subprocess
 import sys
 import threading
 
+import mido
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import chordpath
 from chordpath import ChordpathError
-from small_songs import write_song
+from chordpath.cli import cli
+from small_songs import midi_song, write_song
 from sounds import progression, write_wav
 
 CHROMA = "time,C,C#,D,Eb,E,F,F#,G,Ab,A,Bb,B\n" + "".join(
@@ -102,3 +105,13 @@ def test_other_libraries_objects_and_arrays(tmp_path):
 def test_what_is_not_music_is_named(source, cause):
     with pytest.raises(ChordpathError, match=cause):
         chordpath.analyze(source)
+
+
+@pytest.mark.parametrize("name", ["song.mid", "song.wav"])
+def test_annotate_reads_notes_and_sound_from_standard_input(name, tmp_path):
+    midi_song().save(tmp_path / "song.mid")
+    write_wav(tmp_path / "song.wav", progression())
+    call = ["annotate", "-", "-o", str(tmp_path / "piped.mid")]
+    assert CliRunner().invoke(cli, call, input=(tmp_path / name).read_bytes()).exit_code == 0
+    piped = mido.MidiFile(tmp_path / "piped.mid")
+    assert {"C", "G"} <= {message.text for message in piped if message.type == "marker"}
