@@ -9,9 +9,12 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TypeAlias, get_args
 
-from chordpath.labels.exports import check_time_unit
+import numpy as np
+
+from chordpath.labels.exports import TIME_UNITS, check_time_unit
 from chordpath.labels.timed import Labels
-from chordpath_core.decoding.analysis import Transcription
+from chordpath_core.arrays import unit_rows, window_sums
+from chordpath_core.decoding.analysis import Trace, Transcription
 from chordpath_core.decoding.hints import NO_HINTS, Hints, Per
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
@@ -21,6 +24,7 @@ from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.timeline import Timeline
+from chordpath_core.theory.vocabulary import templates
 
 KeySource: TypeAlias = Key | PathName
 PinSource: TypeAlias = PathName | Iterable[tuple[float, float, Chord | str]]
@@ -29,6 +33,8 @@ Metre: TypeAlias = str | tuple[int, int]
 SLOWEST_BPM, FASTEST_BPM = 20, 400
 
 _MOST_BEATS, _NOTE_VALUES = 32, (1, 2, 4, 8, 16, 32)
+# Pins are in the wrong unit if the other fits this much better. With fewer, that could be chance.
+_CLEAR_GAIN, _FEWEST_PINS = 0.25, 4
 _METRE = re.compile(r"\s*(\d{1,4})\s*/\s*(\d{1,4})\s*")
 
 
@@ -56,11 +62,38 @@ class UserHints:
         if self.keys:
             self.keys.beside(music)
         if self.pins and (pins := self.pins.in_unit("seconds", music.timeline).chords):
+            _check_unit(self.pins, music)
             late = [start for start, _, chord in pins.known() if chord and start >= music.duration]
             hint = "" if self.pins.time_is_stated else "; its times may be in another unit"
             if late and not self.pins_may_overrun:
                 with errors_for_file(self.pins.path):
                     raise ChordpathError(f"a pin at {late[0]:g} is after the end of {lasts}{hint}")
+
+
+def _check_unit(pins: Labels, music: Transcription) -> None:
+    """The result obeys the pins, so only the chroma can show that they are in the other unit."""
+    assert pins.chords
+    if pins.time_is_stated or not (music.timeline and music.trace):
+        return
+    if sum(map(bool, pins.chords.merged().values)) < _FEWEST_PINS:
+        return
+    (unit,) = set(TIME_UNITS) - {pins.time}
+    given, retimed = (
+        _fit(each.in_unit("seconds", music.timeline).chords or pins.chords, music.trace)
+        for each in (pins, replace(pins, time=unit))
+    )
+    if retimed > given + _CLEAR_GAIN:
+        with errors_for_file(pins.path):
+            raise ChordpathError(f"its times are in {unit}, not {pins.time}; say --time {unit}")
+
+
+def _fit(chords: Spans[Chord], trace: Trace) -> float:
+    """The mean cosine between each chord's notes and the chroma over its span."""
+    starts, ends, named = zip(*(span for span in chords.known() if span[2]), strict=True)
+    edges = trace.frame_edges
+    firsts, stops = np.searchsorted((edges[:-1] + edges[1:]) / 2, [starts, ends])
+    chroma = window_sums(trace.chroma * np.diff(edges)[:, None], firsts, stops)
+    return float((unit_rows(chroma) * unit_rows(templates(named))).sum(axis=1).mean())
 
 
 def parse_hints(
@@ -146,4 +179,4 @@ def _pins(pin: PinSource, time: str) -> Labels:
     with errors_for_file("pin"):
         for start, end, _ in rows:
             check_times(start, end)
-        return Labels("pin", gap_free(rows, None) if rows else None, time=time)
+        return Labels("pin", gap_free(rows, None) if rows else None, time=time, time_is_stated=True)

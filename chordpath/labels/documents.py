@@ -142,6 +142,7 @@ def _segment(record: dict[str, Any], seconds: list[float], quarters: list[Any]) 
             (Chord.parse(other["chord"]), _number(other["confidence"]))
             for other in record.get("runners_up", ())
         ),
+        given=record.get("given") is True,
     )
 
 

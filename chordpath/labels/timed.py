@@ -123,22 +123,25 @@ class Labels:
         if (miss := abs(_end(ours) / _end(theirs) - 1)) < _SAME_LENGTH:
             return
         agreement = _agreement(ours, theirs)
-        is_long = min(len(ours.merged()), len(theirs.merged())) > _FEWEST_CHANGES
+        # Corrections disagree with the analysis by design, so a gain alone proves nothing.
+        better = max(agreement + _CLEAR_GAIN, _AGREEING)
+        is_long = min(len(side.merged().known()) for side in (ours, theirs)) > _FEWEST_CHANGES
         with errors_for_file(self.path):
             if timeline and not self.time_is_stated:
                 (unit,) = set(TIME_UNITS) - {self.time}
                 retimed, _ = (
                     replace(self, time=unit).in_unit(other.time, timeline)._comparable(other)
                 )
-                gain = _agreement(retimed, theirs) - agreement
+                retimed_agreement = _agreement(retimed, theirs)
                 fits = abs(retimed.end / _end(theirs) - 1) < _SAME_LENGTH and miss > _OTHER_LENGTH
                 is_default = self.time == "seconds"  # quarters are never assumed
-                if (is_long and gain > _CLEAR_GAIN) or (is_default and fits and gain >= 0):
+                if (is_long and retimed_agreement > better) or (
+                    is_default and fits and retimed_agreement >= agreement
+                ):
                     raise ChordpathError(
                         f"its times are in {unit}, not {self.time}; say --time {unit}"
                     )
             stretched = Spans(ours.edges * _end(theirs) / _end(ours), ours.values)
-            better = max(agreement + _CLEAR_GAIN, _AGREEING)
             if is_long and _agreement(stretched, theirs) > better:
                 raise ChordpathError(
                     f"ends at {_end(ours):g} and {other.path} at {_end(theirs):g}, with the same "

@@ -93,3 +93,28 @@ def test_a_bad_value_is_a_wrong_call_and_a_bad_file_a_failure(tmp_path):
 def test_a_recording_has_no_parts(tmp_path):
     with pytest.raises(ChordpathError, match=r"a\.wav: a recording has no parts"):
         chordpath.analyze(write_wav(tmp_path / "a.wav", progression()), parts=1)
+
+
+def test_pins_in_the_other_unit_are_refused_though_they_fit_inside_the_music(tmp_path):
+    song, pins = midi_song("C F G Am Dm E Bb Ab Eb Db"), tmp_path / "pins.lab"
+    pins.write_text("4 8 F\n8 12 G\n12 16 Am\n16 20 Dm\n")
+    with pytest.raises(ChordpathError, match="in quarters, not seconds"):
+        chordpath.analyze(song, pin=pins)
+    pins.write_text("2 4 F\n4 6 G\n6 8 Am\n8 10 Dm\n")
+    with pytest.raises(ChordpathError, match="in seconds, not quarters"):
+        chordpath.analyze(song, pin=pins, time="quarters")
+    assert sum(segment.given for segment in chordpath.analyze(song, pin=pins).segments) == 4
+
+
+def test_a_few_corrections_are_not_taken_for_another_unit(tmp_path):
+    (tmp_path / "mine.lab").write_text("0 4 X\n4 8 F\n8 10 X\n10 12 G\n12 999 X\n")
+    analysis = chordpath.analyze(midi_song("C F G Am Dm E Bb Ab"))
+    corrected = analysis.with_labels(tmp_path / "mine.lab")
+    assert [s.chord.name for s in corrected.segments if s.given] == ["F", "G"]
+
+
+def test_what_was_pinned_is_still_known_after_saving(tmp_path):
+    analysis = chordpath.analyze(midi_song(), pin=[(2, 4, "Dm7")])
+    analysis.write(tmp_path / "song.json")
+    loaded = chordpath.load(tmp_path / "song.json")
+    assert [s.chord.name for s in loaded.segments if s.given] == ["Dm7"]

@@ -43,6 +43,7 @@ def document(analysis: Transcription, time: str) -> dict[str, object]:
         ],
         "segments": [
             {**_record(start, end, segment), "runners_up": _runners_up(segment)}
+            | ({"given": True} if segment.given else {})
             for start, end, segment in timed.known()
         ],
         "timeline": analysis.timeline and _timeline(analysis.timeline),
