@@ -6,7 +6,7 @@ import numpy as np
 
 from chordpath.labels.reading import read_labels, with_keys_beside
 from chordpath.labels.timed import Labels, Value, on_subdivisions
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, distinct, nearest_of
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.decoding.decoder import with_timeline
 from chordpath_core.io.files import PathName
@@ -43,9 +43,9 @@ def relabelled(music: Transcription, labels: Labels) -> Transcription:
     else:
         chords = Spans.of([(0, music.duration, None)])
     # Where the user gives a chord, the music's keys and segments must not cut it.
-    edges = np.union1d(chords.edges, own.edges[[c is None for c in chords.values_at(own.edges)]])
+    edges = distinct(chords.edges, own.edges[[c is None for c in chords.values_at(own.edges)]])
     keys = _fitted(labels.keys, music, None) if labels.keys else Spans.of([])
-    edges = np.union1d(edges, _snapped_to(keys.edges, edges))
+    edges = distinct(edges, _snapped_to(keys.edges, edges))
 
     middles = (edges[:-1] + edges[1:]) / 2
     rows = zip(
@@ -102,7 +102,7 @@ def _fitted(spans: Spans[Value], music: Transcription, outside: Value | None) ->
 
 
 def _snapped_to(times: Floats, edges: Floats) -> Floats:
-    nearest = edges[np.searchsorted((edges[:-1] + edges[1:]) / 2, times)]
+    nearest = nearest_of(edges, times)
     return np.where(abs(nearest - times) < _SNAP_SECONDS, nearest, times)
 
 

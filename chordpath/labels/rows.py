@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from chordpath_core.errors import ChordpathError
@@ -78,6 +79,7 @@ def _with_ends(numbers: list[list[float]]) -> list[tuple[float, float]]:
     return [(t[0], t[1] if t[1:] and t[0] in kept else following[t[0]]) for t in numbers]
 
 
+@lru_cache(maxsize=8)  # a row starts where the last one ended
 def _time(cell: str) -> float | None:
     return clock_time(cell.removesuffix(":"))  # the Vamp SDK's host adds a colon
 
@@ -89,7 +91,7 @@ def _leading_times(row: Row) -> _Fields:
     words = " ".join(cells).split()
     times: list[float] = []
     for word in words:
-        if (time := _time(word)) is None:
+        if word[0].isalpha() or (time := _time(word)) is None:
             break
         times.append(time)
     return times, " ".join(words[len(times) :])

@@ -11,7 +11,7 @@ import numpy as np
 
 from chordpath.views.display import clock
 from chordpath.views.transposition import Transposition
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, distinct
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
@@ -98,9 +98,7 @@ def written_bars(piece: Transcription, style: Style) -> list[Bar]:
     if not (timeline and timeline.bars):
         return list(_with_new_keys(_timed(_changes(piece, style, edges, _REST_SECONDS)), key))
     # A pickup may begin with part of a beat.
-    beats = np.unique(
-        np.r_[timeline.bars.starts, timeline.bars.beats(), timeline.bars.end].round(9)
-    )
+    beats = distinct(np.r_[timeline.bars.starts, timeline.bars.beats(), timeline.bars.end].round(9))
     places = np.interp(timeline.to_quarters(edges), beats, np.arange(len(beats)))
     written = _on_beats(_changes(piece, style, places, _REST_BEATS), len(beats) - 1)
     bars = _with_new_keys(_bars(timeline, timeline.bars, beats, written), key)

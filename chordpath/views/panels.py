@@ -145,8 +145,8 @@ def counted_changes(
 def model_transitions(axes: Axes, analysis: Transcription, matrix: TransitionMatrix) -> None:
     states: Ints = np.arange(len(matrix.chords))
     if len(states) > MOST_COUNTED:
-        heard = chords_to_count(analysis, (0, analysis.duration))
-        states = np.unique(nearest(heard, matrix.chords))
+        played = chords_to_count(analysis, (0, analysis.duration))
+        states = np.unique(nearest(played, matrix.chords))
     probabilities = matrix.probabilities[np.ix_(states, states)].clip(_RAREST_MOVE)
     image = axes.imshow(probabilities, "Blues", LogNorm(_RAREST_MOVE, 1), interpolation="none")
     ticks = [1, 0.1, 0.01, 0.001]

@@ -33,6 +33,23 @@ def unit_rows(rows: Floats) -> Floats:
     return scaled
 
 
+def distinct(*arrays: ArrayLike) -> NDArray[Any]:
+    """The values in order, once each. `np.unique` imports numpy.ma, which adds 6 ms to a run."""
+    ordered = np.sort(np.concatenate(arrays, axis=None))
+    return ordered[run_starts(ordered)]
+
+
+def median(values: ArrayLike) -> float:
+    """Of at least one value. `np.median` imports numpy.ma too."""
+    ordered = np.sort(values, axis=None)
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
+def nearest_of(places: Floats, times: ArrayLike) -> Floats:
+    """For each time, the closest of some rising places."""
+    return places[np.searchsorted((places[:-1] + places[1:]) / 2, times)]
+
+
 def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))

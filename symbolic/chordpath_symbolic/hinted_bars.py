@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, median
 from chordpath_core.decoding.hints import Hints
 from chordpath_core.errors import ChordpathError
 from chordpath_core.io.limits import check_bars
@@ -51,7 +51,7 @@ def with_hinted_bars(table: NoteTable, hints: Hints) -> NoteTable:
         longest = int(np.diff(own.starts, append=own.end).argmax())
         origin = scale * float(own.starts[longest] - own.lead_ins[longest])
         timeline = Timeline(scale * table.timeline.knot_quarters, table.timeline.knot_seconds, None)
-        table = _recounted(table, timeline) if scale != 1 else table
+        table = table.recounted(timeline) if scale != 1 else table
     bars = _bars(table, metre, origin % beat_quarters(metre), hints.downbeat_seconds)
     return replace(table, timeline=replace(table.timeline, bars=bars))
 
@@ -74,7 +74,7 @@ def _felt_beat(table: NoteTable, bars: Bars, metre: Metre, bpm: float | None) ->
         triplets = compound and not table.notated and lock(written / 3) < _LOCKED
         return lengths[3] if triplets and len(lengths) > 3 else lengths[0]
     seconds = table.timeline.to_seconds([bars.starts, bars.starts + 1])
-    tempos = 60 / np.median(seconds[1] - seconds[0]) / np.array(lengths)
+    tempos = 60 / median(seconds[1] - seconds[0]) / np.array(lengths)
     misses = np.abs(np.log(tempos / bpm))
     if misses.min() > np.log(ROUGHLY):
         raise ChordpathError(f"has no beat near the tempo {bpm:g}; its own is {tempos[0]:.0f}")
@@ -114,15 +114,7 @@ def _tracked(table: NoteTable, metre: Metre, hints: Hints) -> tuple[NoteTable, f
     beats = beats[beats > 0] if (beats > 0).sum() > 1 else np.append(beats, 2 * beats[-1])[-2:]
     run_up = beats[0] / (beats[1] - beats[0]) * beat_quarters(metre)
     quarters = run_up + np.arange(len(beats)) * beat_quarters(metre)
-    return _recounted(table, Timeline(np.append(0, quarters), np.append(0, beats), None)), run_up
-
-
-def _recounted(table: NoteTable, timeline: Timeline) -> NoteTable:
-    notes = table.notes.copy()
-    for time in ("onset", "offset", "release"):
-        notes[time] = timeline.to_quarters(table.timeline.to_seconds(notes[time])).round(9)
-    end = float(timeline.to_quarters(table.timeline.to_seconds(table.end)).round(9))
-    return replace(table, notes=notes, timeline=timeline, end=end)
+    return table.recounted(Timeline(np.append(0, quarters), np.append(0, beats), None)), run_up
 
 
 def _bars(table: NoteTable, metre: Metre, origin: float, downbeat_seconds: float | None) -> Bars:

@@ -61,6 +61,16 @@ class NoteTable:
         """The same piece with only some of its notes."""
         return replace(self, notes=self.notes[which])
 
+    def recounted(self, timeline: Timeline) -> "NoteTable":
+        """The same notes at the same seconds, counted in another timeline's quarters."""
+        if timeline is self.timeline:
+            return self
+        notes = self.notes.copy()
+        for time in ("onset", "offset", "release"):
+            notes[time] = timeline.to_quarters(self.timeline.to_seconds(notes[time])).round(9)
+        end = float(timeline.to_quarters(self.timeline.to_seconds(self.end)).round(9))
+        return replace(self, notes=notes, timeline=timeline, end=end)
+
 
 def in_order(notes: Notes) -> Notes:
     """Sorted as a NoteTable needs them."""

@@ -1,4 +1,4 @@
-"""Choosing the parts to hear, by number or name."""
+"""Choosing the parts to analyse, by number or name."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -32,10 +32,10 @@ def select_parts(table: NoteTable, parts: Parts | None) -> NoteTable:
         if not found:
             raise ChordpathError(f"there is no part {wanted[:60]!r}; {_listing(instruments)}")
         chosen.update(staff for instrument in found for staff in instrument.staves)
-    heard = np.isin(table.notes["part"], list(chosen))
-    if not heard.any():
+    kept = np.isin(table.notes["part"], list(chosen))
+    if not kept.any():
         raise ChordpathError(f"the chosen parts have no pitched notes; {_listing(instruments)}")
-    return table.select(heard)
+    return table.select(kept)
 
 
 def _items(parts: Parts, instruments: Sequence[Instrument]) -> list[str]:

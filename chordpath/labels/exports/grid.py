@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from chordpath_core.arrays import distinct
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.spans import Spans
@@ -22,7 +23,7 @@ def on_grid(analysis: Transcription, per: str) -> Transcription:
         return analysis
     if not (timeline := analysis.timeline) or not (bars := timeline.bars):
         raise ChordpathError(f"has no steady beat, so it has no {per}s")
-    starts = np.union1d(bars.starts, bars.beats().round(9)) if per == "beat" else bars.starts
+    starts = distinct(bars.starts, bars.beats().round(9)) if per == "beat" else bars.starts
     starts = starts[np.append(True, np.diff(starts) > _SHORTEST_SECONDS)]
     starts = starts[timeline.to_seconds(starts) < max(analysis.duration - _SHORTEST_SECONDS, 1e-9)]
     edges = np.append(timeline.to_seconds(starts), analysis.duration)

@@ -9,7 +9,7 @@ import numpy as np
 
 from chordpath.views import BARS_PER_LINE
 from chordpath.views.display import clock
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, distinct
 from chordpath_core.decoding.analysis import Transcription
 
 DIGITS = 6  # of a time in seconds
@@ -39,7 +39,7 @@ def grid(analysis: Transcription) -> dict[str, object]:
             {"start": start, "end": end, "label": label, "metre": mark}
             for (start, end), label, mark in zip(pairwise(edges), labels, marks, strict=False)
         ],
-        "beats": np.union1d(starts.round(DIGITS), beats[beats < duration].round(DIGITS)).tolist(),
+        "beats": distinct(starts.round(DIGITS), beats[beats < duration].round(DIGITS)).tolist(),
         "lines": _lines(analysis, starts, pickup),
         "shortestSeconds": SHORTEST_SECONDS,
     }

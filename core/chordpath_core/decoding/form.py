@@ -12,7 +12,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, Ints, logistic
+from chordpath_core.arrays import Floats, Ints, distinct, logistic, median
 from chordpath_core.decoding.form_networks import (
     boundary_logits,
     same_section_logits,
@@ -127,9 +127,9 @@ def _grid(duration: float, timeline: Timeline | None) -> tuple[Floats, Ints | No
         return np.linspace(0, duration, max(round(duration / STEP_SECONDS), 1) + 1), None
     bars = timeline.bars
     downbeats = timeline.to_seconds(bars.starts[bars.lead_ins == 0])
-    edges = np.unique(np.r_[0, downbeats[downbeats < duration - STEP_SECONDS], duration])
+    edges = distinct(0, downbeats[downbeats < duration - STEP_SECONDS], duration)
     lengths, quarters = np.diff(edges), np.diff(timeline.to_quarters(edges))
-    steady = quarters * np.median(lengths / quarters)
+    steady = quarters * median(lengths / quarters)
     counts = np.round(steady.clip(lengths / 2, lengths * 2) / STEP_SECONDS + 1e-3).clip(1)
     places = np.r_[0, counts.cumsum()].astype(int)
     return np.interp(np.arange(places[-1] + 1), places, edges), places[:-1]
@@ -150,7 +150,7 @@ def _section_starts(music: Steps, barlines: Ints | None) -> Ints:
     irregular = _WHOLE_PHRASES_BONUS * (barlines is not None)
     origins = np.arange(len(places))  # of each section's phrases: the first's follow any pickup
     sounding = np.add.reduceat(music.chords.any(axis=1), places[:-1], dtype=int)
-    origins[0] = np.argmax(sounding > _FULL_BAR * np.median(np.diff(places)))
+    origins[0] = np.argmax(sounding > _FULL_BAR * median(np.diff(places)))
     best, previous = np.full(len(places), -np.inf), np.zeros(len(places), int)
     best[0] = 0
     usable = np.searchsorted(places, places - _SHORTEST_STEPS, "right")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.arrays import Floats, Ints, running_mean, unit_rows, window_sums
+from chordpath_core.arrays import Floats, Ints, median, running_mean, unit_rows, window_sums
 
 STEP_SECONDS = 0.5
 MATCHES = 4  # the repeats of each passage that the network is shown
@@ -65,7 +65,7 @@ def boundary_features(music: Steps) -> tuple[Floats, Repeats]:
         for own, other in ((ahead, behind), (behind, ahead)):
             columns += [
                 best[own],
-                best[own] - np.median(best),
+                best[own] - median(best),
                 np.log(spread[own]) / 3,
                 np.einsum("tl,tl->t", shares[own], alike[own] - alike[other]),
                 (alike[own] - alike[other].clip(0)).max(axis=1),
@@ -124,7 +124,7 @@ def _directions(music: Steps) -> tuple[Floats, Floats, Floats]:
 def _level(music: Steps) -> Floats:
     """How full the sound is, in standard deviations, so that no front end's scale matters."""
     level = running_mean(np.sqrt(music.chroma).sum(axis=1), 1)
-    scaled: Floats = ((level - np.median(level)) / (level.std() + 0.05 * level.mean() + 1e-9)).clip(
+    scaled: Floats = ((level - median(level)) / (level.std() + 0.05 * level.mean() + 1e-9)).clip(
         -3, 3
     )
     return scaled

@@ -93,7 +93,7 @@ def clock_time(cell: str) -> float | None:
 
 
 def _guarded(line: str) -> str:
-    return _BRACKETED.sub(lambda match: match[0].replace(",", "\0"), line)
+    return _BRACKETED.sub(lambda match: match[0].replace(",", "\0"), line) if "," in line else line
 
 
 def _separator(lines: list[str]) -> str:
@@ -108,5 +108,7 @@ def _separator(lines: list[str]) -> str:
 
 def _trimmed(cells: list[str]) -> list[str]:
     cells = [cell.strip().replace("\0", ",") for cell in cells]
+    if cells and cells[0] and cells[-1]:
+        return cells
     filled = [index for index, cell in enumerate(cells) if cell]
     return cells[filled[0] : filled[-1] + 1] if filled else []

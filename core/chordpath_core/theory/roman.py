@@ -144,9 +144,9 @@ def as_figured(chord: Chord) -> Chord:
     if chord.root is None or chord.bass is None or is_inversion(chord):
         return chord
     for root in (chord.root, chord.bass):
-        heard = {(note - root.pitch_class) % 12 for note in chord.pitch_classes}
+        notes_above = {(note - root.pitch_class) % 12 for note in chord.pitch_classes}
         for quality in FIGURED_QUALITIES:
-            if semitones(quality) == heard:
+            if semitones(quality) == notes_above:
                 return Chord(root, quality).over(chord.bass)
     return chord
 
@@ -186,20 +186,20 @@ def _target(chord: Chord, key: Key, jazz: bool, goal: _Goal | None) -> tuple[int
     if place == _TONIC or (own and key.scale != "minor"):
         return None
     usual = _USUAL_TARGETS[key.mode].get(place)
-    heard = goal.mode if goal and goal.root == place % 12 else None
+    goal_mode = goal.mode if goal and goal.root == place % 12 else None
     tense = leading or MINOR_SEVENTH in intervals
 
     if not tense and place == _SUBDOMINANT:  # the major tonic in minor also ends phrases
-        applied = heard == usual and goal is not None and goal.in_key
+        applied = goal_mode == usual and goal is not None and goal.in_key
     elif usual is None or (own and place != _DOMINANT):  # mixture, and minor's own IV and VII
-        applied = tense and heard is not None
+        applied = tense and goal_mode is not None
     elif jazz and not _arrives(goal, place):
         # Not a tonic seventh, a passing diminished chord or a tritone substitute.
         slides = _arrives(goal, root + _SEMITONE_DOWN)
         applied = dominant and place != _SUBDOMINANT and not (slides and place < _TONIC)
     else:
         applied = True
-    target_mode = heard or usual
+    target_mode = goal_mode or usual
     return (place, target_mode) if applied and target_mode else None
 
 

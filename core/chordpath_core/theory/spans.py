@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.arrays import Floats, Ints
+from chordpath_core.arrays import Floats, Ints, distinct
 
 UNKNOWN = -1
 
@@ -87,18 +87,11 @@ class Spans(Generic[Value]):
 
     def between(self, start: float, end: float) -> "Spans[Value]":
         """Cut, or padded with None, to run from `start` to `end`. No span is left empty."""
-        edges = _distinct(self.edges.clip(start, end), [start, end])
+        edges = distinct(self.edges.clip(start, end), [start, end])
         return Spans(edges, self.values_at(edges[:-1]))
 
     def paired(self, other: "Spans[Other]") -> "Spans[tuple[Value | None, Other | None]]":
         """Both values over this one's time, with an edge wherever either has one."""
-        edges = _distinct(self.edges, other.edges.clip(self.start, self.end))
+        edges = distinct(self.edges, other.edges.clip(self.start, self.end))
         starts = edges[:-1]
         return Spans(edges, list(zip(self.values_at(starts), other.values_at(starts), strict=True)))
-
-
-def _distinct(*times: ArrayLike) -> Floats:
-    """In order. `np.union1d` would import numpy.ma, which adds 6 ms to every run."""
-    ordered = np.sort(np.concatenate(times, dtype=float))
-    distinct: Floats = ordered[np.append(True, ordered[1:] != ordered[:-1])]
-    return distinct

@@ -1,7 +1,7 @@
 """The tempo and metre map: seconds, quarter notes, bars and beats.
 
 A quarter is music21's offset: counted from the start, repeats not expanded, a pickup starting at
-0. In a recording, each tracked beat is one quarter.
+0. In a recording, each tracked beat is one quarter, or a dotted one in 6/8 and 12/8.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.arrays import Floats, Ints
+from chordpath_core.arrays import Floats, Ints, median
 
 _ROUNDING_QUARTERS = 1e-6  # a time this little before a barline is on it
 
@@ -92,7 +92,7 @@ class Timeline:
         if self.bars is None:
             return None
         beat_ends = self.to_seconds(self.bars.starts + self.bars.beat_quarters)
-        return float(60 / np.median(beat_ends - self.to_seconds(self.bars.starts)))
+        return 60 / median(beat_ends - self.to_seconds(self.bars.starts))
 
     @property
     def metre(self) -> tuple[int, int] | None:
@@ -100,8 +100,8 @@ class Timeline:
         if self.bars is None:
             return None
         signatures = np.stack([self.bars.numerators, self.bars.denominators], axis=1)
-        distinct, counts = np.unique(signatures, axis=0, return_counts=True)
-        numerator, denominator = distinct[counts.argmax()].tolist()
+        kinds, counts = np.unique(signatures, axis=0, return_counts=True)
+        numerator, denominator = kinds[counts.argmax()].tolist()
         return numerator, denominator
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.arrays import Bools, Floats, window_sums
+from chordpath_core.arrays import Bools, Floats, median, window_sums
 from chordpath_core.errors import ChordpathError
 from chordpath_core.io.limits import check_duration
 from chordpath_plugin.features.spectrum import FRAME_SECONDS
@@ -65,7 +65,7 @@ def features_of_chroma(times: ArrayLike, values: ArrayLike) -> AudioFeatures:
         )
     if not (centres[0] >= 0 and np.all(np.diff(centres) > 0)):
         raise ChordpathError("chroma times must rise, from 0 or later")
-    step = float(np.median(np.diff(centres))) if len(centres) > 1 else FRAME_SECONDS
+    step = median(np.diff(centres)) if len(centres) > 1 else FRAME_SECONDS
     duration = float(centres[-1]) + max(step, FRAME_SECONDS) / 2
     check_duration(duration)
     centres, rows = _at_our_rate(centres, rows, step)

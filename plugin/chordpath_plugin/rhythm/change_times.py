@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, nearest_of
 from chordpath_core.rhythm.tempo import ONSET_RATE
 from chordpath_plugin.features import onsets
 from chordpath_plugin.features.audio_features import AudioFeatures
@@ -41,9 +41,9 @@ def on_beats(beats: Beats, envelope: Floats, features: AudioFeatures, change: Fl
     ]
     sure = _sure_changes(features, change)
     if len(struck):
-        nearest = _nearest(sure, struck)
+        nearest = nearest_of(struck, sure)
         sure = np.where(np.abs(nearest - sure) < _DOUBT_SECONDS, nearest, sure)
-    between = sure[np.abs(_nearest(sure, grid) - sure) > 2 * _DOUBT_SECONDS]
+    between = sure[np.abs(nearest_of(grid, sure) - sure) > 2 * _DOUBT_SECONDS]
     allowed = _filled(np.sort(np.r_[grid, outside, between]), features.duration, np.inf)
     return _audible(allowed, struck, features)
 
@@ -53,7 +53,7 @@ def _audible(times: Floats, struck: Floats, features: AudioFeatures) -> Floats:
     frames = np.searchsorted(features.edges[1:-1], np.append(0, times) - _SMEAR_SECONDS)
     silent = features.silent[frames]
     if len(struck):
-        silent[1:] &= np.abs(_nearest(times, struck) - times) > _SHORTEST_SECONDS
+        silent[1:] &= np.abs(nearest_of(struck, times) - times) > _SHORTEST_SECONDS
     audible: Floats = times[~(silent[1:] & silent[:-1])]
     return audible
 
@@ -72,10 +72,6 @@ def _sure_changes(features: AudioFeatures, change: Floats) -> Floats:
     before, after = padded[:-2], padded[2:]
     peaks = (change > before) & (change >= after) & (before + change + after > _SURE_CHANGE)
     return features.edges[:-1][peaks]
-
-
-def _nearest(times: Floats, places: Floats) -> Floats:
-    return places[np.searchsorted((places[:-1] + places[1:]) / 2, times)]
 
 
 def _filled(times: Floats, duration: float, longest: float) -> Floats:

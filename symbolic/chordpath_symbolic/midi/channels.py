@@ -127,7 +127,7 @@ class Synthesiser:
             part.channel = value
             # A channel that no part listens to may be meant for another synthesiser.
             self._listeners = [
-                [listener for listener in self._parts if listener.channel == channel] or [own]
+                [receiver for receiver in self._parts if receiver.channel == channel] or [own]
                 for channel, own in enumerate(self._parts)
             ]
 

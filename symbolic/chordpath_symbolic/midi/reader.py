@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from chordpath_core.arrays import Bools, Ints
+from chordpath_core.arrays import Bools, Ints, distinct
 from chordpath_core.io.limits import check_notes
 from chordpath_symbolic.midi import grid, smf
 from chordpath_symbolic.midi.channels import voice_changes
@@ -78,7 +78,7 @@ def read_midi(data: bytes) -> NoteTable:
         end,
         part_names=tuple(names.get(track, "") for track in (sources // 16).tolist()),
         title=_title(names, layout, sources // 16),
-        instruments=_instruments(np.unique(strike_sources).tolist(), sources.tolist(), names),
+        instruments=_instruments(distinct(strike_sources).tolist(), sources.tolist(), names),
     )
 
 

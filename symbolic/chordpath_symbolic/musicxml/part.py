@@ -227,7 +227,7 @@ class Part:
         if not marks:
             return
         printed = direction.find("offset")
-        heard = printed if printed is not None and printed.get("sound") == "yes" else None
+        sounding = printed if printed is not None and printed.get("sound") == "yes" else None
         for line, action in pedal_actions(direction):
             at = self._time_of(now, printed)
             self.pedal_marks.append(
@@ -238,7 +238,7 @@ class Part:
                 self._mark(direction, now)
             elif mark.tag != "pedal":
                 if tempo := values.tempo_of(mark):
-                    offset = next(mark.iterchildren("offset"), heard)
+                    offset = next(mark.iterchildren("offset"), sounding)
                     self.tempos.append((self._time_of(now, offset), tempo))
                 for setting in mark.iterchildren("midi-instrument"):
                     self.players.change(setting)

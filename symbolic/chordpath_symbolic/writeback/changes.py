@@ -7,6 +7,7 @@ from typing import AnyStr
 
 import numpy as np
 
+from chordpath_core.arrays import distinct
 from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
@@ -67,7 +68,7 @@ def notated_changes(analysis: Transcription, table: NoteTable) -> list[Change]:
     snapped = origins + np.round((times - origins) / _GRID_QUARTERS) * _GRID_QUARTERS
     if table.notated:
         barlines = bars.starts if bars else np.zeros(0)
-        edges = np.unique(np.r_[0, table.notes["onset"], table.notes["offset"], barlines])
+        edges = distinct(0, table.notes["onset"], table.notes["offset"], barlines)
         after = np.searchsorted(edges, times)
         for edge in (edges.take(after - 1, mode="clip"), edges.take(after, mode="clip")):
             snapped = np.where(abs(edge - times) <= abs(snapped - times), edge, snapped)
@@ -93,11 +94,11 @@ def changes_within(changes: Sequence[Change], start: float, end: float) -> list[
 
 def chord_changes(changes: Iterable[Change]) -> list[Change]:
     """Without those where only the key or the numeral changes."""
-    distinct: list[Change] = []
+    kept: list[Change] = []
     for change in changes:
-        if not distinct or distinct[-1].chord != change.chord:
-            distinct.append(change)
-    return distinct
+        if not kept or kept[-1].chord != change.chord:
+            kept.append(change)
+    return kept
 
 
 def in_order(symbols: Sequence[Change]) -> list[Change]:
@@ -108,11 +109,11 @@ def in_order(symbols: Sequence[Change]) -> list[Change]:
 
 def numeral_changes(changes: Iterable[Change]) -> list[Change]:
     """Those that have a numeral, unless it only repeats the one before."""
-    distinct: list[Change] = []
+    kept: list[Change] = []
     for change in changes:
-        if not distinct or (distinct[-1].key, distinct[-1].roman) != (change.key, change.roman):
-            distinct.append(change)
-    return [change for change in distinct if change.key and change.roman]
+        if not kept or (kept[-1].key, kept[-1].roman) != (change.key, change.roman):
+            kept.append(change)
+    return [change for change in kept if change.key and change.roman]
 
 
 def numeral_texts(changes: Iterable[Change]) -> list[str]:

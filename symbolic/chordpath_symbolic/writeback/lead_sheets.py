@@ -8,6 +8,7 @@ from math import inf
 
 import numpy as np
 
+from chordpath_core.arrays import median
 from chordpath_core.decoding.tonality import keys_of_chords
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
@@ -54,7 +55,7 @@ def keys_of_symbols(chords: Spans[Chord]) -> Spans[Key] | None:
     }
     # A bar or two without a symbol stays in the key, but a whole bare tune has its own.
     lengths = np.diff(chords.edges)
-    bare = (lengths > _LONGEST_GAP * np.median(lengths)).tolist()
+    bare = (lengths > _LONGEST_GAP * median(lengths)).tolist()
     known = [
         spelled.get(key) if key and (chord or not long) else None
         for (key, chord), long in zip(pairs, bare, strict=True)
@@ -90,13 +91,13 @@ def as_shown(
         return changes
     shown = in_order([*kept, *added])
     times = [change.quarters for change in changes]
-    heard = [
+    analysed = [
         changes[max(bisect_right(times, s.quarters + TOLERANCE_QUARTERS) - 1, 0)] for s in shown
     ]
-    figures = numerals([symbol.chord for symbol in shown], [own.key for own in heard])
+    figures = numerals([symbol.chord for symbol in shown], [own.key for own in analysed])
     return [
         replace(symbol, key=own.key, roman=own.roman if own.chord == symbol.chord else figure)
-        for symbol, own, figure in zip(shown, heard, figures, strict=True)
+        for symbol, own, figure in zip(shown, analysed, figures, strict=True)
     ]
 
 

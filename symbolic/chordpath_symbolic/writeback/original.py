@@ -12,7 +12,6 @@ from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.spans import Spans
-from chordpath_core.theory.timeline import Timeline
 from chordpath_symbolic.midi.writer import midi_bytes
 from chordpath_symbolic.notes import NOTE, NoteTable
 from chordpath_symbolic.read import MIDI_SUFFIXES, Music
@@ -129,17 +128,6 @@ class Original:
             return annotate_export(self._stream, notated_changes(analysis, self.table), additions)
         from chordpath_symbolic.writeback.engraving import engrave
 
-        table = _on_timeline(self.table, analysis.timeline or self.table.timeline)
+        table = self.table.recounted(analysis.timeline or self.table.timeline)
         changes = notated_changes(analysis, table)
         return annotate_score(Score.read(engrave(table, changes)), changes, additions)
-
-
-def _on_timeline(table: NoteTable, timeline: Timeline) -> NoteTable:
-    """The notes in the bars that the analysis settled on, which need not be a MIDI file's own."""
-    if timeline is table.timeline:
-        return table
-    notes = table.notes.copy()
-    for edge in ("onset", "offset", "release"):
-        notes[edge] = timeline.to_quarters(table.timeline.to_seconds(notes[edge]))
-    end = float(timeline.to_quarters(table.timeline.to_seconds(table.end)))
-    return replace(table, notes=notes, timeline=timeline, end=end)
