@@ -1,1 +1,1 @@
-"""The symbolic front end: MIDI and scores in, annotations back out, and the HMM-SOM."""
+"""The symbolic front end: MIDI and scores in, and annotations back out."""

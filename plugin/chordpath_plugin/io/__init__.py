@@ -1,1 +1,1 @@
-"""Samples and chroma tables, from files and arrays."""
+"""Samples, from files and arrays."""
