@@ -1,7 +1,7 @@
 """What each shipped model is, and what it learns from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from numpy.random import Generator
@@ -130,7 +130,10 @@ RECIPES = {
         },
         {"lieder": 4, "chorales": 2, "excerpts": 2, "sheet": 1, "jazz": 0.5, "idiom": 1},
         {"classical score": 5, "exercise score": 1, "idiom score": 1, "melody score": 1},
-        _DECODING,
+        # A sonata modulates far more often than a song.
+        replace(
+            _DECODING, evidence_scale=0.5, key_scale=0.12, key_switch_cost=6.0, key_floor=0.001
+        ),
     ),
     "audio": Recipe(
         "nnls",
