@@ -76,7 +76,7 @@ class Layout:
 class Kernels(NamedTuple):
     """What the array libraries spell differently. Each may overwrite its last argument."""
 
-    convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps in time, added to a total
+    convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps, added to a total
     rectify: Callable[[Tensor], Tensor]
 
 
