@@ -1,6 +1,5 @@
 """`analyze`: any input to an Analysis, through the one front end that it needs. And `load`."""
 
-import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from chordpath.hints import KeySource, Metre, PinSource, UserHints, parse_hints
 from chordpath.labels.exports import EXTENSIONS
 from chordpath.result import Analysis, public
 from chordpath_core.decoding.analysis import Segment, Transcription
-from chordpath_core.decoding.hints import Hints, Per
+from chordpath_core.decoding.hints import Per
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.model.model import Model, ModelSource, Shipped, load_model
@@ -239,25 +238,16 @@ class Analyzer:
 
         if self.parts is not None:
             raise ChordpathError("a recording has no parts to choose among")
-
-        def decode(hints: Hints) -> Transcription:
-            return analyze_audio(
-                source,
-                model=self._model("audio"),
-                vocabulary=self.vocabulary,
-                settings=ChromaSettings.of(self.chroma_settings),
-                chroma_from=self.chroma_from,
-                hints=hints,
-            )
-
-        timeline = None
-        if self.hints.needs_timeline:  # a recording's quarters are its beats, found in a first pass
-            if isinstance(source, io.IOBase) and not source.seekable():
-                raise ChordpathError("comes through a pipe, so keys and pins must be in seconds")
-            timeline = decode(self.hints.rest).timeline
-            if isinstance(source, io.IOBase):
-                source.seek(0)
-        return self._checked(decode(self.hints.in_seconds(timeline)))
+        result = analyze_audio(
+            source,
+            model=self._model("audio"),
+            vocabulary=self.vocabulary,
+            settings=ChromaSettings.of(self.chroma_settings),
+            chroma_from=self.chroma_from,
+            hints=self.hints.rest,
+            counted=self.hints.in_seconds,
+        )
+        return self._checked(result)
 
     def _checked(self, result: Transcription, **changes: object) -> Analysis:
         self.hints.check(result)

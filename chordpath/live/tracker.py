@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, distinct
 from chordpath_core.decoding.paths import best_path
 from chordpath_core.decoding.scoring import score
 from chordpath_core.errors import ChordpathError
@@ -53,7 +53,7 @@ class Tracker:
         evidence = score(frames, self._model, self._vocabulary, merge=False)
         since = times[0] if self._settled is None else max(self._settled, frames.edges[0])
         self._settle(evidence, since, times[0])
-        edges = np.union1d(times, frames.edges[frames.edges > times[0]])
+        edges = distinct(times, frames.edges[frames.edges > times[0]])
         steps = self._after_the_past(evidence.on_grid(edges))
         path = best_path(steps, self._model, whole=False)
         changes = []

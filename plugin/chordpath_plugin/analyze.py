@@ -1,6 +1,7 @@
 """From a recording, an array or a chroma table to a Transcription."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -12,10 +13,11 @@ from chordpath_core.decoding.analysis import Transcription
 from chordpath_core.decoding.decoder import decode_evidence, frame_change
 from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.decoding.scoring import score
-from chordpath_core.errors import ChordpathError, errors_for_file
+from chordpath_core.errors import ChordpathError
 from chordpath_core.io.files import PathName
 from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model, ModelSource, load_model
+from chordpath_core.theory.timeline import Timeline
 from chordpath_core.theory.vocabulary import VocabularySource, load_vocabulary
 from chordpath_plugin.features import chroma_csv
 from chordpath_plugin.features.audio_features import AudioFeatures, usual_gain
@@ -26,6 +28,7 @@ from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
 from chordpath_plugin.rhythm.tracking import track_rhythm
 
 AudioSource = PathName | BinaryIO | tuple[ArrayLike, float]
+Counted = Callable[[Timeline | None], Hints]  # the hints again, once quarters have their seconds
 
 _TEXTBOOK_FRAMES = 2.0  # in one of ours; its chance of staying on a chord is for 46 ms
 
@@ -38,14 +41,16 @@ def analyze_audio(
     settings: ChromaSettings = DEFAULT_SETTINGS,
     chroma_from: ChromaStart | None = None,
     hints: Hints = NO_HINTS,
+    counted: Counted | None = None,
 ) -> Transcription:
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
-    heard = extract_features(source, settings=settings, chroma_from=chroma_from)
+    features = extract_features(source, settings=settings, chroma_from=chroma_from)
+    analysis = analyze_features(
+        features, model=loaded, vocabulary=vocabulary, hints=hints, counted=counted
+    )
     if not isinstance(source, str | os.PathLike):
-        return analyze_features(heard, model=loaded, vocabulary=vocabulary, hints=hints)
-    with errors_for_file(source):
-        analysis = analyze_features(heard, model=loaded, vocabulary=vocabulary, hints=hints)
+        return analysis
     return replace(analysis, title=analysis.title or Path(source).stem, source=Path(source))
 
 
@@ -66,20 +71,22 @@ def extract_features(
 
 
 def analyze_features(
-    heard: AudioFeatures,
+    features: AudioFeatures,
     *,
     model: ModelSource = None,
     vocabulary: VocabularySource | None = None,
     hints: Hints = NO_HINTS,
+    counted: Counted | None = None,
 ) -> Transcription:
-    """The chords of what a `FeatureExtractor` heard, or of given chroma."""
+    """The chords of what a `FeatureExtractor` gives, or of given chroma."""
     loaded = audio_model(model)
-    frames = frames_for(heard, loaded)
+    frames = frames_for(features, loaded)
     evidence = score(frames, loaded, None if vocabulary is None else load_vocabulary(vocabulary))
-    rhythm = track_rhythm(heard, frame_change(evidence, frames), hints)
+    rhythm = track_rhythm(features, frame_change(evidence, frames), hints)
     frames = replace(frames, timeline=rhythm.timeline)
+    hints = counted(rhythm.timeline) if counted else hints
     analysis = decode_evidence(evidence, frames, loaded, hints, rhythm.change_times)
-    return replace(analysis, tuning_hz=heard.tuning_hz, title=heard.title)
+    return replace(analysis, tuning_hz=features.tuning_hz, title=features.title)
 
 
 def audio_model(source: ModelSource) -> Model:
@@ -89,14 +96,14 @@ def audio_model(source: ModelSource) -> Model:
     return model
 
 
-def frames_for(heard: AudioFeatures, model: Model, *, repeats: bool = True) -> Frames:
+def frames_for(features: AudioFeatures, model: Model, *, repeats: bool = True) -> Frames:
     """What the decoder needs of a recording for this model."""
     if model.features == "chroma":
-        weights = np.full(len(heard.times), _TEXTBOOK_FRAMES)
-        return Frames(heard.edges, heard.chroma, heard.silent, weights=weights)
-    bass, treble = heard.bass, heard.treble
-    if heard.registers is None:  # made in another way, so perhaps on another scale
-        gain = usual_gain(treble[~heard.silent].sum(axis=1))
+        weights = np.full(len(features.times), _TEXTBOOK_FRAMES)
+        return Frames(features.edges, features.chroma, features.silent, weights=weights)
+    bass, treble = features.bass, features.treble
+    if features.registers is None:  # made in another way, so perhaps on another scale
+        gain = usual_gain(treble[~features.silent].sum(axis=1))
         bass, treble = gain * bass, gain * treble
-    features = network_features(bass, treble, heard.registers, repeats=repeats)
-    return Frames(heard.edges, heard.treble, heard.silent, features)
+    given = network_features(bass, treble, features.registers, repeats=repeats)
+    return Frames(features.edges, features.treble, features.silent, given)

@@ -118,3 +118,10 @@ def test_what_was_pinned_is_still_known_after_saving(tmp_path):
     analysis.write(tmp_path / "song.json")
     loaded = chordpath.load(tmp_path / "song.json")
     assert [s.chord.name for s in loaded.segments if s.given] == ["Dm7"]
+
+
+def test_a_recordings_beats_convert_pins_in_quarters(tmp_path):
+    recording = write_wav(tmp_path / "song.wav", progression())
+    analysis = chordpath.analyze(recording, tempo=120, pin=[(4, 8, "F#m")], time="quarters")
+    pinned = [(s.start_quarters, s.end_quarters) for s in analysis.segments if s.given]
+    assert pinned == [pytest.approx((4, 8), abs=0.01)]

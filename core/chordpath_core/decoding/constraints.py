@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, distinct
 from chordpath_core.decoding.hints import Hints, Per
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model.evidence import Evidence, key_state
@@ -32,7 +32,9 @@ def constrained(
                 f"the first pinned chord starts at {pins[0][0]:g} s, "
                 f"after the music has ended at {edges[-1]:.1f} s"
             )
-        edges = _with_cuts(edges, np.unique([span[:2] for span in pins]))
+        edges = _with_cuts(edges, distinct([span[:2] for span in pins]))
+    if hints.keys and not hints.per:
+        edges = _with_cuts(edges, hints.keys.merged().edges)
     if not np.array_equal(edges, evidence.edges):
         evidence = evidence.on_grid(edges)
     if hints.pins:
@@ -48,10 +50,10 @@ def _grid(per: Per, timeline: Timeline | None) -> Floats:
         )
     quarters = bars.starts
     if per == "beat":
-        quarters = np.union1d(quarters, bars.beats())
+        quarters = distinct(quarters, bars.beats())
     elif per == "half-bar":  # with an odd number of beats, the first half is the longer
         halves = quarters - bars.lead_ins + np.ceil(bars.beat_counts / 2) * bars.beat_quarters
-        quarters = np.union1d(quarters, halves[(halves > quarters) & (halves < bars.ends)])
+        quarters = distinct(quarters, halves[(halves > quarters) & (halves < bars.ends)])
     return timeline.to_seconds(quarters)
 
 
@@ -60,7 +62,7 @@ def _with_cuts(edges: Floats, cuts: Floats) -> Floats:
     cuts = cuts[(cuts > edges[0]) & (cuts < edges[-1])]
     after = np.searchsorted(edges, cuts)
     apart = np.minimum(edges[after] - cuts, cuts - edges[after - 1]) > _SAME_SECONDS
-    return np.union1d(edges, cuts[apart])
+    return distinct(edges, cuts[apart])
 
 
 def _pinned(evidence: Evidence, pins: Spans[Chord]) -> Evidence:

@@ -23,6 +23,7 @@ from chordpath_core.theory.vocabulary import Vocabulary, VocabularySource, load_
 _RUNNERS_UP = 3
 _RUNNER_UP_FLOOR = 0.02
 _SOUNDING = 0.15  # of a segment's strongest pitch class
+_WITH_THE_CHORD_SECONDS = 0.3  # a key given this near a change of chord is meant to start with it
 _ODDS_LIMIT = 1e-6
 
 
@@ -49,7 +50,7 @@ def decode_evidence(
     timeline = frames.timeline
     evidence = constrained(evidence, hints, timeline, change_times)
     path = best_path(evidence, model, timeline)
-    firsts = run_starts(path.chords)
+    firsts = _segment_starts(evidence, path, hints)
     edges = np.append(evidence.edges[firsts], evidence.edges[-1])
     starts = np.searchsorted(frames.edges, edges[:-1] + _ODDS_LIMIT, "right") - 1
     starts = starts.clip(0, len(frames.silent) - 1)
@@ -116,6 +117,19 @@ def with_timeline(
         )
     )
     return replace(analysis, segments=segments, timeline=timeline)
+
+
+def _segment_starts(evidence: Evidence, path: BestPath, hints: Hints) -> Ints:
+    """The steps with a new chord, or with a new key of the user's in the midst of one."""
+    firsts = run_starts(path.chords)
+    if not hints.keys:
+        return firsts
+    keys = hints.keys.merged()
+    steps = run_starts(keys.at(evidence.middles, range(len(keys))))
+    edges = evidence.edges[[*firsts, -1]]
+    times, after = evidence.edges[steps], np.searchsorted(firsts, steps, "right")
+    apart = np.minimum(times - edges[after - 1], edges[after] - times) > _WITH_THE_CHORD_SECONDS
+    return np.sort(np.append(firsts, steps[apart]))
 
 
 def _spelled(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, Ints
+from chordpath_core.arrays import Floats, Ints, distinct
 from chordpath_core.hmm.lattice import lattice_posteriors, layered_viterbi
 from chordpath_core.model.evidence import Evidence
 from chordpath_core.model.harmony import NO_CHORD_SYMBOL, SYMBOLS, symbols
@@ -98,4 +98,4 @@ def _plausible_keys(log_scores: Floats, weights: Floats) -> Ints:
     shares = (weights * np.exp(log_scores)).sum(axis=0)
     leading = np.argsort(-shares)[:_KEYS]
     leading = leading[shares[leading] >= _LEAST_KEY_SHARE * shares.sum()]
-    return np.union1d(leading, log_scores.argmax(axis=1))
+    return distinct(leading, log_scores.argmax(axis=1))

@@ -48,7 +48,8 @@ def best_path(
     probabilities = evidence.probabilities @ np.eye(len(examples), dtype=np.float32)[states]
     if whole:  # a piece comes back to its chords, so one that it plays nowhere else is suspect
         shares = evidence.weights @ probabilities / evidence.weights.sum()
-        probabilities *= (shares + _LEAST_SHARE) ** model.decoding.reuse_scale
+        # Not where it is pinned: that weight would leave single precision no room for the keys.
+        probabilities[~evidence.pinned] *= (shares + _LEAST_SHARE) ** model.decoding.reuse_scale
     scores = partial(_log_scores, evidence, model)
     lattice = JointLattice(evidence, model, examples, probabilities, scores, costs, whole)
     path, keys = lattice.best_path()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chordpath_core.arrays import running_mean, softmax
+from chordpath_core.arrays import median, running_mean, softmax
 from chordpath_core.decoding.paths import best_path
 from chordpath_core.model.evidence import Evidence, keys_of, scale_odds
 from chordpath_core.model.harmony import symbols
@@ -40,7 +40,7 @@ def keys_of_chords(chords: Spans[Chord]) -> Spans[Key]:
     model = load_model(None, "midi").with_decoding(**_SETTINGS)
     assert model.harmony and isinstance(model.emissions, Network)
     scales, lengths = model.emissions.scales, np.diff(chords.edges)
-    usual = np.median(lengths[np.isfinite(lengths) & (lengths > 0)].tolist() or [1])
+    usual = median(lengths[np.isfinite(lengths) & (lengths > 0)].tolist() or [1])
     weights = (lengths / usual).clip(0.01, _LONGEST)
     fits = model.harmony.occupancy[:, symbols(played, np.arange(12))].swapaxes(0, 1)
     nearby = running_mean(fits * weights[:, None, None], _NEARBY_CHORDS) * _SHARPNESS

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from chordpath_core.arrays import Bools, Floats, Ints, run_means
+from chordpath_core.arrays import Bools, Floats, Ints, distinct, run_means
 from chordpath_core.model.frames import Frames
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.vocabulary import Vocabulary
@@ -63,7 +63,7 @@ class Evidence:
         The edges rise strictly, within the old ones. The probability of a change goes to the
         nearest new edge.
         """
-        cuts = np.union1d(edges, self.edges[(self.edges > edges[0]) & (self.edges < edges[-1])])
+        cuts = distinct(edges, self.edges[(self.edges > edges[0]) & (self.edges < edges[-1])])
         rows = np.searchsorted(self.edges, cuts[:-1], "right") - 1
         shares = self.weights[rows] * np.diff(cuts) / np.diff(self.edges)[rows]
         firsts = np.searchsorted(cuts, edges[:-1])

@@ -25,7 +25,7 @@ PARTS = ("bass", "note", "third or suspension", "fifth", "sixth or seventh", "ex
 _PART_OF_DEGREE = {2: 2, 3: 2, 4: 2, 5: 3, 6: 4, 7: 4, 9: 5, 11: 5, 13: 5}
 
 _TWELVE = np.arange(12)
-_INTERVALS = (_TWELVE[:, None] - _TWELVE) % 12  # [from, to]: how far above the listener it is
+_INTERVALS = (_TWELVE[:, None] - _TWELVE) % 12  # [from, to]: how far above the receiving one it is
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,13 @@ class Layout:
 class Kernels(NamedTuple):
     """What the array libraries spell differently. Each may overwrite its last argument."""
 
+<<<<<<< HEAD
     convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps, added to a total
+=======
+    convolve: Callable[
+        [Tensor, Tensor, Tensor], Tensor
+    ]  # x by three taps in time, plus a total
+>>>>>>> 25e0afd (Decode a recording once for hints in quarters, and leave numpy.ma unimported)
     rectify: Callable[[Tensor], Tensor]
 
 

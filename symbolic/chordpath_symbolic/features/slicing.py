@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chordpath_core.arrays import Bools, Floats, run_starts
+from chordpath_core.arrays import Bools, Floats, distinct
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.notes import NoteTable
 
@@ -61,7 +61,7 @@ def slice_notes(table: NoteTable) -> Slices:
     rest_starts, rest_ends = _long_rests(onsets, releases, end, bars is not None)
     cuts = np.concatenate([cuts, _filling(cuts, end) if bars is None else _exact(bars.beats())])
     cuts = cuts[np.searchsorted(rest_starts, cuts, "right") == np.searchsorted(rest_ends, cuts)]
-    cuts = _distinct(np.concatenate([[0], cuts, rest_starts, rest_ends]))
+    cuts = distinct(0, cuts, rest_starts, rest_ends)
     starts = cuts[cuts < end - _SHORTEST_NOTE / 2]
     silent = np.searchsorted(rest_starts, starts, "right") > np.searchsorted(
         rest_ends, starts, "right"
@@ -71,11 +71,6 @@ def slice_notes(table: NoteTable) -> Slices:
 
 def _exact(times: Floats) -> Floats:
     return np.rint(times * _TICKS) / _TICKS
-
-
-def _distinct(times: Floats) -> Floats:
-    times = np.sort(times)
-    return times[run_starts(times)]
 
 
 def _origins(times: Floats, bars: Bars) -> Floats:

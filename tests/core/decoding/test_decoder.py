@@ -70,6 +70,14 @@ def test_a_given_key_is_kept_as_spelled(key):
     assert {s.key for s in decoded(["C", "F", "G"], throughout(key)).segments} == {Key.parse(key)}
 
 
+@pytest.mark.parametrize(("change", "starts"), [(1.2, [0, 1.2, 2]), (1.9, [0, 2])])
+def test_a_given_key_may_change_under_a_held_chord(change, starts):
+    keys = Spans(np.array([0, change, np.inf]), [Key.parse("C"), Key.parse("G")])
+    segments = decoded([*"CCCCGG"], Hints(keys=keys)).segments
+    assert [segment.start for segment in segments] == starts
+    assert [segment.key for segment in segments[:2]] == keys.values
+
+
 def test_extensions_are_chosen_over_the_whole_chord():
     passing = [{"C": 0.9, "Cadd9": 0.1}] * 3 + [{"C": 0.05, "Cadd9": 0.95}]
     assert names(decoded(passing, change=0.1)) == "C"
