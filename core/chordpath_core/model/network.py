@@ -76,13 +76,7 @@ class Layout:
 class Kernels(NamedTuple):
     """What the array libraries spell differently. Each may overwrite its last argument."""
 
-<<<<<<< HEAD
     convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps, added to a total
-=======
-    convolve: Callable[
-        [Tensor, Tensor, Tensor], Tensor
-    ]  # x by three taps in time, plus a total
->>>>>>> 25e0afd (Decode a recording once for hints in quarters, and leave numpy.ma unimported)
     rectify: Callable[[Tensor], Tensor]
 
 
