@@ -20,7 +20,7 @@ from chordpath_core.theory.timeline import Bars, Timeline
 
 # A beat shows the chord that sounds this far into it, so one that is pushed half a beat early is
 # written on the beat that it leads to.
-_HEARD_AT = 0.4
+_SAMPLED_AT = 0.4
 # A chord that is both briefer and less sure than this is flicker, unless a beat falls on it.
 _FLICKER_SECONDS, _FLICKER_CONFIDENCE = 0.6, 0.85
 # The shortest silence to mark. Through a shorter one, a player just keeps the chord.
@@ -116,7 +116,9 @@ def _changes(
         if found and not symbol.chord and times[-1][1] - times[0][0] < shortest_rest:
             continue
         brief = segments[-1].end - segments[0].start < _FLICKER_SECONDS
-        flicker = brief and all(s.confidence < _FLICKER_CONFIDENCE for s in segments)
+        flicker = brief and all(
+            s.confidence < _FLICKER_CONFIDENCE and not s.given for s in segments
+        )
         if not found or symbol != found[-1][0]:
             found.append((symbol, times[0][0], flicker))
         elif not flicker:
@@ -129,7 +131,8 @@ def _symbol(segment: Segment, style: Style) -> Symbol:
     if not segment.chord:
         return _REST
     moved = style.transposition
-    chord = moved.chord(segment.chord, segment.key)
+    is_as_typed = segment.given and not (moved.semitones - moved.capo) % 12
+    chord = segment.chord if is_as_typed else moved.chord(segment.chord, segment.key)
     number = nashville(segment.chord, segment.key) if style.nashville else ""
     numeral = segment.numeral if style.roman else None
     return Symbol(chord, number or chord.name, numeral or "", moved.key(segment.key))
@@ -140,15 +143,15 @@ def _on_beats(changes: list[_Change], count: int) -> dict[int, list[Symbol | Non
     beats: dict[int, list[Symbol | None]] = defaultdict(list)
     last = None
     for symbol, start, end, flicker in changes:
-        beat = math.ceil(start - _HEARD_AT)
-        if beat + _HEARD_AT >= end:  # it falls between two of the moments that we look at
+        beat = math.ceil(start - _SAMPLED_AT)
+        if beat + _SAMPLED_AT >= end:  # it falls between two of the moments that we look at
             if flicker or not symbol.chord:
                 continue
             beat = int((start + end) / 2)
         if symbol == last:
             continue
         beat, last = min(beat, count - 1), symbol
-        if start > beat + _HEARD_AT and not beats[beat]:
+        if start > beat + _SAMPLED_AT and not beats[beat]:
             beats[beat].append(None)
         beats[beat].append(symbol)
     return beats

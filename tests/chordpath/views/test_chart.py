@@ -295,7 +295,7 @@ def test_a_chart_is_replaced_only_by_force(tmp_path):
 def test_corrected_labels_take_the_place_of_the_analysis(tmp_path):
     song, labels = write_song(tmp_path / "song.mid"), tmp_path / "fixed.txt"
     labels.write_text("0 2.03 C\n2.03 4 Dm7\n4 5 A#\n5 6 G7\n6 8 C:maj\n")
-    assert lines(run("chart", song, "--labels", labels).stdout) == ["1 | C | Dm7 | Bb . G7 . | C |"]
+    assert lines(run("chart", song, "--labels", labels).stdout) == ["1 | C | Dm7 | A# . G7 . | C |"]
     refused = run("chart", song, "--labels", labels, "-o", labels)
     assert (refused.exit_code, labels.read_text()[:6]) == (1, "0 2.03")
 
@@ -315,3 +315,12 @@ def test_a_wrong_call_gets_one_line(tmp_path, monkeypatch, arguments, status, wo
     result = run("chart", *arguments)
     assert (result.exit_code, len(result.stderr.splitlines())) == (status, 1)
     assert words in result.stderr
+
+
+def test_the_users_own_chords_keep_their_spelling_and_are_never_flicker():
+    found = piece("C:2.5 D:0.5 C:1 A#m7")
+    doubtful = [replace(segment, confidence=0.3) for segment in found.segments]
+    own = replace(found, segments=tuple(replace(segment, given=True) for segment in doubtful))
+    assert lines(replace(found, segments=tuple(doubtful)).chart()) == ["1 | C | Bbm7 |"]
+    assert lines(own.chart()) == ["1 | C . .~D C | A#m7 |"]
+    assert "Cm7" in own.chart(transpose=2)
