@@ -66,7 +66,7 @@ def command(midi: str | None, format: str, **choices: Any) -> None:
     choices = {name: value for name, value in choices.items() if value is not None}
     if midi is not None and any(map(_given, _LAYOUT)):
         raise click.UsageError("--midi takes none of --rate, --channels, --encoding")
-    changes = _heard(bare, choices) if midi is None else _played(midi, choices)
+    changes = _from_sound(bare, choices) if midi is None else _from_midi(midi, choices)
     for line in FORMATS[format](changes):
         click.echo(line, nl=False)
 
@@ -75,7 +75,7 @@ def _given(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) is not ParameterSource.DEFAULT
 
 
-def _heard(bare: dict[str, Any], choices: dict[str, Any]) -> Iterator["Change"]:
+def _from_sound(bare: dict[str, Any], choices: dict[str, Any]) -> Iterator["Change"]:
     from chordpath.live import LiveAudio
     from chordpath.live.pcm import Layout, Pcm
 
@@ -98,7 +98,7 @@ def _heard(bare: dict[str, Any], choices: dict[str, Any]) -> Iterator["Change"]:
         yield from live.finish()
 
 
-def _played(wanted: str, choices: dict[str, Any]) -> Iterator["Change"]:
+def _from_midi(wanted: str, choices: dict[str, Any]) -> Iterator["Change"]:
     import mido
 
     from chordpath.live import LiveMidi

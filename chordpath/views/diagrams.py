@@ -1,12 +1,20 @@
 """Chord diagrams as small inline SVG. They use no style attribute, which the pages forbid."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from chordpath.views.fingerings import FRETBOARDS, FRETS_IN_REACH, MUTED, fingering, piano_keys
+from chordpath.views.fingerings import (
+    FRETBOARDS,
+    FRETS_IN_REACH,
+    MUTED,
+    Fingering,
+    fingering,
+    piano_keys,
+)
 from chordpath_core.theory.chord import Chord
 
 _STRING_GAP, _FRET_GAP, _LEFT, _TOP = 10, 12, 16, 12
-_WHITE_KEYS, _KEY_WIDTH = 14, 8
+_KEY_WIDTH = 8
+_KEYBOARD_WIDTH = 14 * _KEY_WIDTH
 # The middle of each key from C, in white keys. Whole numbers are the black keys.
 _KEY_CENTRES = (0.5, 1, 1.5, 2, 2.5, 3.5, 4, 4.5, 5, 5.5, 6, 6.5)
 _F = 5
@@ -18,13 +26,14 @@ def diagram(chord: Chord, instrument: str) -> str:
     """An <svg> element; empty for no chord, or for one that the instrument cannot play."""
     if not chord:
         return ""
-    return _keyboard(chord) if instrument == "piano" else _chord_box(chord, instrument)
-
-
-def _chord_box(chord: Chord, instrument: str) -> str:
+    if instrument == "piano":
+        return _keyboard(chord)
     shape = fingering(chord, FRETBOARDS[instrument])
-    if shape is None:
-        return ""
+    return _chord_box(shape) if shape else ""
+
+
+@lru_cache(maxsize=4096)
+def _chord_box(shape: Fingering) -> str:
     frets = shape.frets
     lowest = min((fret for fret in frets if fret > 0), default=1)
     first = 1 if max(frets) <= FRETS_IN_REACH else lowest
@@ -58,24 +67,33 @@ def _keyboard(chord: Chord) -> str:
     left, right = piano_keys(chord)
     first = 0 if (right[0] if left is None else left) < _F else _F
 
-    def centre(key: int) -> float:
-        return 7 * (key // 12) + _KEY_CENTRES[key % 12] - _KEY_CENTRES[first] + 0.5
-
     def pressed(keys: list[int], colour: str) -> str:
-        places = (f"M{1 + _KEY_WIDTH * centre(k):g} {33 if centre(k) % 1 else 18}h0" for k in keys)
-        path = "".join(places)
+        path = "".join(_finger_on(key, first) for key in keys)
         return _dots(path, 8, "#fff") + _dots(path, 6, colour) if keys else ""
 
-    width = _WHITE_KEYS * _KEY_WIDTH
-    whites = "".join(f"M{x} 1v38" for x in range(1 + _KEY_WIDTH, width, _KEY_WIDTH))
-    centres = map(centre, range(first, first + 24))
+    hands = pressed([] if left is None else [left], _LEFT_HAND) + pressed(right, _RIGHT_HAND)
+    return _svg(_KEYBOARD_WIDTH + 2, 40, f"keys of {chord.name}", _keys(first) + hands)
+
+
+def _centre(key: int, first: int) -> float:
+    return 7 * (key // 12) + _KEY_CENTRES[key % 12] - _KEY_CENTRES[first] + 0.5
+
+
+@cache
+def _finger_on(key: int, first: int) -> str:
+    centre = _centre(key, first)
+    return f"M{1 + _KEY_WIDTH * centre:g} {33 if centre % 1 else 18}h0"
+
+
+@cache
+def _keys(first: int) -> str:
+    whites = "".join(f"M{x} 1v38" for x in range(1 + _KEY_WIDTH, _KEYBOARD_WIDTH, _KEY_WIDTH))
+    centres = (_centre(key, first) for key in range(first, first + 24))
     blacks = "".join(f"M{1 + _KEY_WIDTH * place:g} 1v23" for place in centres if not place % 1)
-    drawing = (
-        f'<path d="M1 1h{width}v38H1z{whites}" fill="#fff" stroke="#000" stroke-width=".6"/>'
-        f'<path d="{blacks}" stroke="#000" stroke-width="5"/>'
-        f"{pressed([] if left is None else [left], _LEFT_HAND)}{pressed(right, _RIGHT_HAND)}"
+    return (
+        f'<path d="M1 1h{_KEYBOARD_WIDTH}v38H1z{whites}" fill="#fff" stroke="#000"'
+        f' stroke-width=".6"/><path d="{blacks}" stroke="#000" stroke-width="5"/>'
     )
-    return _svg(width + 2, 40, f"keys of {chord.name}", drawing)
 
 
 def _dots(path: str, size: int, colour: str = "") -> str:

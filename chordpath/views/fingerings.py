@@ -5,7 +5,7 @@ easiest one that sounds it.
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -110,16 +110,21 @@ def _stacked(pitch_classes: set[int], lowest: int) -> list[int]:
 def _chord_tones(chord: Chord) -> tuple[list[int], list[int]]:
     """The pitch classes that make the chord what it is, root first, and those that only fill it."""
     assert chord.root
-    tones = list(degrees(chord.quality))
+    root = chord.root.pitch_class
+    needed, optional = _intervals(chord.quality)
+    return [(root + step) % 12 for step in needed], [(root + step) % 12 for step in optional]
+
+
+@lru_cache(maxsize=256)
+def _intervals(quality: str) -> tuple[list[int], list[int]]:
+    tones = list(degrees(quality))
     if "11" in tones and "9" in tones and "3" in tones:  # players never sound both 3 and 11
         tones.remove("11" if "13" in tones else "3")
     optional = ["5"] if len(tones) > 3 else []
     optional += ["9"] * bool({"11", "13"} & {*tones} or len(tones) > 5) + ["11"] * ("13" in tones)
-    root = chord.root.pitch_class
-    pitch_classes = {tone: (root + degree_semitones(tone)) % 12 for tone in tones}
     return (
-        [note for tone, note in pitch_classes.items() if tone not in optional],
-        [pitch_classes[tone] for tone in optional if tone in tones],
+        [degree_semitones(tone) for tone in tones if tone not in optional],
+        [degree_semitones(tone) for tone in optional if tone in tones],
     )
 
 
