@@ -50,17 +50,21 @@ class Labels:
 
     @property
     def start(self) -> float:
-        return self._roots().start
+        return float(self._edges[0])
 
     @property
     def end(self) -> float:
         """Of a file of instants, the last of them."""
-        return _end(self._roots())
+        return float(self._edges[np.isfinite(self._edges)][-1])
 
     @property
     def last_start(self) -> float:
         """Which tells the length better than an end, since that may be 9999 for "until the end"."""
-        return float(self._roots().edges[-2])
+        return float(self._edges[-2])
+
+    @property
+    def _edges(self) -> Floats:
+        return (self.chords or self.keys or Spans.of([])).edges
 
     def in_unit(self, time: str, timeline: Timeline | None) -> "Labels":
         if self.bar_numbers and timeline and timeline.bars:
