@@ -196,11 +196,16 @@ class Analyzer:
     files: tuple[Path, ...]  # that the options name, and so that no output may replace
 
     def __call__(self, source: "Source | NoteTable") -> Analysis:
+        name = PurePath(sources.name_of(source).removeprefix(sources.STANDARD_INPUT))
         with sources.opened(source) as music:
-            result = self._notes(music.notes()) if isinstance(music, Music) else self._audio(music)
+            if isinstance(music, Music):
+                result = self._notes(music.notes())
+            else:
+                result = self._audio(music)
+                result = replace(result, title=result.title or name.stem)
         if isinstance(source, str | os.PathLike):
             return replace(result, source=Path(source).absolute())
-        return replace(result, source=None, source_name=PurePath(sources.name_of(source)).name)
+        return replace(result, source_name=name.name)
 
     def _notes(self, table: NoteTable) -> Analysis:
         from chordpath_symbolic.analyze import analyze_notes

@@ -6,7 +6,7 @@ from chordpath.labels.exports import EXTENSIONS
 from chordpath_symbolic.midi.smf import is_midi
 from chordpath_symbolic.read import HEAD_BYTES, MUSESCORE_SUFFIXES, SUFFIXES, readable_suffixes
 
-__all__ = ["HEAD_BYTES", "is_music"]
+__all__ = ["HEAD_BYTES", "is_chroma", "is_music"]
 
 _NEVER_MUSIC = {*EXTENSIONS.values(), ".jsonl", ".txt"}
 _CHROMA_VALUES = 12
@@ -21,7 +21,7 @@ def is_music(suffix: str, head: Callable[[], bytes]) -> bool:
     if suffix in SUFFIXES:
         return suffix not in MUSESCORE_SUFFIXES or suffix in readable_suffixes()
     if suffix == ".csv":
-        return _is_chroma(head())
+        return is_chroma(head())
     if suffix in _NEVER_MUSIC:
         return False
     from chordpath_plugin.io.suffixes import SUFFIXES as AUDIO_SUFFIXES
@@ -29,7 +29,7 @@ def is_music(suffix: str, head: Callable[[], bytes]) -> bool:
     return suffix in AUDIO_SUFFIXES or is_midi(head())
 
 
-def _is_chroma(head: bytes) -> bool:
+def is_chroma(head: bytes) -> bool:
     """Lists, labels and earlier results are CSV too. Chroma is rows of numbers."""
     sample = head.replace(b"\0", b"")  # so that UTF-16 reads alike
     separators_as_spaces = bytes.maketrans(b',;|"', b"    ")

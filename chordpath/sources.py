@@ -7,9 +7,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
+from chordpath.music_files import is_chroma
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_symbolic import read
 from chordpath_symbolic.notes import NoteTable
+
+STANDARD_INPUT = "<stdin>"  # its name as an open file
 
 # Files that people try, and that would otherwise be reported as damaged audio.
 _PROGRAMS = {
@@ -105,10 +108,15 @@ def _of_file(file: BinaryIO, name: str) -> read.Music | BinaryIO:
             raise ChordpathError("the file is open as text; open it with mode 'rb'")
     except (OSError, ValueError) as error:
         raise ChordpathError(f"the file cannot be read: {error}") from error
-    rest = io.BufferedReader(_Rest(file, name), read.HEAD_BYTES)
+    raw = _Rest(file, name)
+    rest = io.BufferedReader(raw, read.HEAD_BYTES)
     if not (head := rest.peek(read.HEAD_BYTES)):
         raise ChordpathError("the file is empty")
-    return read.open_music(rest, name) if read.note_format(head, name) else rest
+    if read.note_format(head, name):
+        return read.open_music(rest, name)
+    if not PurePath(name).suffix and head.isascii() and is_chroma(head):
+        raw.name = "chroma.csv"  # which is how the front end tells a table from sound
+    return rest
 
 
 class _Rest(io.RawIOBase):

@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from chordpath import api
+from chordpath import api, sources
 from chordpath.batch.inputs import STANDARD_INPUT, Input, is_gzip
 from chordpath.labels import exports
 from chordpath.result import Analysis
@@ -47,6 +47,8 @@ class Task:
 
 def checked_settings(options: Mapping[str, Any]) -> Settings:
     """A bad model or vocabulary is one error here, not one for each file."""
+    # Rows from `zip` could be read only once, and not by another process.
+    options = {name: list(v) if isinstance(v, Iterator) else v for name, v in options.items()}
     given = Settings(os.urandom(8), options)
     _analyzer(given)
     files = {
@@ -105,7 +107,7 @@ def texts(settings: Settings, kinds: Iterable[str], task: Task) -> dict[str, str
 
 def named(error: ChordpathError, task: Task) -> ChordpathError:
     """A task's error under the name that the user knows its file by."""
-    if error.file in (task.path, task.input.name, task.input.name[:-3], "<stdin>"):
+    if error.file in (task.path, task.input.name, task.input.name[:-3], sources.STANDARD_INPUT):
         error.file = None
     renamed = ChordpathError(str(error))
     renamed.file = task.input.name

@@ -46,12 +46,9 @@ def analyze_audio(
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
     features = extract_features(source, settings=settings, chroma_from=chroma_from)
-    analysis = analyze_features(
+    return analyze_features(
         features, model=loaded, vocabulary=vocabulary, hints=hints, counted=counted
     )
-    if not isinstance(source, str | os.PathLike):
-        return analysis
-    return replace(analysis, title=analysis.title or Path(source).stem, source=Path(source))
 
 
 def extract_features(

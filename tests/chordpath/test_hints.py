@@ -125,3 +125,9 @@ def test_a_recordings_beats_convert_pins_in_quarters(tmp_path):
     analysis = chordpath.analyze(recording, tempo=120, pin=[(4, 8, "F#m")], time="quarters")
     pinned = [(s.start_quarters, s.end_quarters) for s in analysis.segments if s.given]
     assert pinned == [pytest.approx((4, 8), abs=0.01)]
+
+
+def test_pins_from_an_iterator_reach_every_worker(tmp_path):
+    songs = [write_song(tmp_path / name) for name in ("a.mid", "b.mid")]
+    results = chordpath.analyze_many(songs, jobs=2, pin=zip([0], [2], ["Dm"], strict=True))
+    assert [analysis.segments[0].chord.name for _, analysis in results] == ["Dm", "Dm"]

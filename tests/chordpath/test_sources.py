@@ -115,3 +115,15 @@ def test_annotate_reads_notes_and_sound_from_standard_input(name, tmp_path):
     assert CliRunner().invoke(cli, call, input=(tmp_path / name).read_bytes()).exit_code == 0
     piped = mido.MidiFile(tmp_path / "piped.mid")
     assert {"C", "G"} <= {message.text for message in piped if message.type == "marker"}
+
+
+def test_a_table_of_chroma_needs_no_name():
+    assert [chord.name for _, chord in chords(CHROMA.encode())] == ["D"]
+
+
+@pytest.mark.parametrize(("name", "title"), [("songs.zip/take.wav", "take"), ("<stdin>", "")])
+def test_an_open_recording_is_called_as_its_file_would_be(name, title, tmp_path):
+    file = io.BytesIO(write_wav(tmp_path / "song.wav", progression()).read_bytes())
+    file.name = name
+    analysis = chordpath.analyze(file, model="textbook")
+    assert (analysis.title, analysis.file_name) == (title, title and "take.wav")

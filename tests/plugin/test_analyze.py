@@ -28,7 +28,6 @@ def test_a_file_an_array_and_a_listener_agree(tmp_path, model):
         listener.feed(block)
     from_file = analyze_audio(path, model=model)
     assert labels(from_file) == PROGRESSION
-    assert (from_file.title, from_file.source) == ("song", path)
     assert from_file.tuning_hz == pytest.approx(440, abs=1)
     for other in (
         analyze_audio((samples, RATE), model=model),
