@@ -50,19 +50,20 @@ class Case:
         return best_path(self.evidence, model, self.example.frames.timeline)
 
     def seconds(self, truth: Ints) -> Floats:
-        return np.diff(self.example.frames.edges) * (truth != UNKNOWN)
+        return np.where(truth != UNKNOWN, np.diff(self.example.frames.edges), 0.0)
 
     def chord_hits(self, path: BestPath) -> Floats:
         """For each frame, whether the name is the label, or one that its writers shorten to it."""
         truth, guess = self.example.chords.clip(0), self.names[path.chords[self.steps]]
         named = (truth != targets.NO_CHORD_TARGET) & (guess != targets.NO_CHORD_TARGET)
         met = _chord_credits()[truth // 12 * named, guess // 144 * named] > 0.25
-        return np.where(named, met & (truth % 144 == guess % 144), truth == guess) * 1.0
+        hits = np.where(named, met & (truth % 144 == guess % 144), truth == guess)
+        return np.where(hits, 1.0, 0.0)
 
     def key_hits(self, path: BestPath) -> Floats:
         truth, (scales, tonics) = self.example.keys, np.divmod(path.keys[self.steps], 12)
         met = targets.key_credits(self.evidence.scales)[truth // 12, scales] > 0
-        return (met & (truth % 12 == tonics)) * 1.0
+        return np.where(met & (truth % 12 == tonics), 1.0, 0.0)
 
 
 def figures(cases: Sequence[Case], model: Model) -> tuple[float, float, float]:

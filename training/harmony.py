@@ -59,10 +59,8 @@ def counted_harmony(
     return Harmony(
         transitions,
         occupancy,
-        *(
-            _ratio(_smoothed(ends, in_scale, _PRIOR_PIECES), usual_time)
-            for ends in (opening, ending)
-        ),
+        _ratio(_smoothed(opening, in_scale, _PRIOR_PIECES), usual_time),
+        _ratio(_smoothed(ending, in_scale, _PRIOR_PIECES), usual_time),
         _ratio(odds, changes[:-1].sum() / (chances - changes)[:-1].sum()),
     )
 
@@ -71,7 +69,8 @@ def _in_any_key(counts: Floats) -> Floats:
     """Each symbol's probability if only its family mattered."""
     families = counts[:-1].reshape(-1, 12).mean(axis=1)
     even: Floats = np.append(np.repeat(families, 12), counts[-1]) + 1e-3
-    return even / even.sum()
+    even /= even.sum()
+    return even
 
 
 def _by_interval(moves: Floats, usual: Floats) -> Floats:

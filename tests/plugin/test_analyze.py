@@ -20,18 +20,18 @@ SONG = Path(__file__).parents[2] / "examples/music/song.ogg"
 
 
 @pytest.mark.parametrize("model", [None, "textbook"])
-def test_a_file_an_array_and_a_listener_agree(tmp_path, model):
+def test_a_file_an_array_and_a_stream_of_blocks_agree(tmp_path, model):
     path = write_wav(tmp_path / "song.wav", MUSIC)
     samples = np.round(MUSIC * 32767).astype(np.int16)
-    listener = FeatureExtractor(RATE)
+    extractor = FeatureExtractor(RATE)
     for block in np.array_split(samples, 50):
-        listener.feed(block)
+        extractor.feed(block)
     from_file = analyze_audio(path, model=model)
     assert labels(from_file) == PROGRESSION
     assert from_file.tuning_hz == pytest.approx(440, abs=1)
     for other in (
         analyze_audio((samples, RATE), model=model),
-        analyze_features(listener.finish(), model=model),
+        analyze_features(extractor.finish(), model=model),
     ):
         assert labels(other) == PROGRESSION
         ends = [segment.end for segment in other.segments]

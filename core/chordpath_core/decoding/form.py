@@ -163,7 +163,8 @@ def _section_starts(music: Steps, barlines: Ints | None) -> Ints:
     chosen = [previous[-1]]
     while chosen[-1]:
         chosen.append(previous[chosen[-1]])
-    return places[chosen[::-1]]
+    boundaries: Ints = places[chosen[::-1]]
+    return boundaries
 
 
 def _continued_groups(music: Steps, spans: list[range], earlier: dict[range, int]) -> list[int]:

@@ -76,7 +76,7 @@ class JointLattice:
         """(steps, from, to, keys)."""
         before, after = self._candidates[block.start - 1 : block.stop - 1], self._candidates[block]
         cells = SYMBOLS * self._rows[before][:, :, None] + self._symbols[after][:, None]
-        moves = self._transitions.take(cells)
+        moves: Floats = self._transitions.take(cells)
         moves -= self._switch_costs[block, None, None, None]
         np.minimum(moves, 0, out=moves)  # however usual a move is, staying costs less
         moves[before[:, :, None] == after[:, None]] = 0

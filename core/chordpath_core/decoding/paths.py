@@ -59,7 +59,7 @@ def best_path(
     if evidence.change is not None:
         is_start |= evidence.change > _NEW_CHORD
     is_start |= evidence.pinned | np.roll(evidence.pinned, 1)
-    firsts = np.flatnonzero(is_start)
+    firsts: Ints = np.flatnonzero(is_start)
     means = run_means(evidence.probabilities, evidence.weights, firsts)
     names = np.where(states == path[firsts, None], means, -1).argmax(axis=1)
     chords = _by_step(names, firsts, len(path))
