@@ -77,7 +77,7 @@ def _with_settled_keys(labels: Labels, music: Transcription) -> Labels:
     if not labels.chords:
         return labels
     if music.key_is_given:
-        return replace(labels, keys=None)
+        return replace(labels, keys=music.keys, has_scales=True)
     if (
         labels.keys
         or not labels.is_lead_sheet

@@ -35,6 +35,12 @@ def test_midi_under_any_name(tmp_path, name):
     assert chords(write_song(tmp_path / name)) == EXPECTED
 
 
+def test_a_chart_of_midi_does_without_masked_arrays(tmp_path):
+    """`np.unique` and `np.median` would import them, which slows every run."""
+    song = str(write_song(tmp_path / "song.mid"))
+    assert "numpy.ma" not in imported_by(f"chordpath.analyze({song!r}).chart()")
+
+
 def test_objects():
     assert chords(midi_song()) == EXPECTED
     assert chords(stream.Stream([chord.Chord(p, quarterLength=4) for p in PITCHES])) == EXPECTED

@@ -131,3 +131,11 @@ def test_pins_from_an_iterator_reach_every_worker(tmp_path):
     songs = [write_song(tmp_path / name) for name in ("a.mid", "b.mid")]
     results = chordpath.analyze_many(songs, jobs=2, pin=zip([0], [2], ["Dm"], strict=True))
     assert [analysis.segments[0].chord.name for _, analysis in results] == ["Dm", "Dm"]
+
+
+def test_given_keys_still_change_under_a_chord_of_the_labels(tmp_path):
+    (tmp_path / "keys.txt").write_text("0 3 C major\n3 8 F major\n")
+    (tmp_path / "mine.lab").write_text("0 2 C\n2 4 Dm\n4 8 X\n")
+    analysis = chordpath.analyze(midi_song(), key=tmp_path / "keys.txt")
+    corrected = analysis.with_labels(tmp_path / "mine.lab")
+    assert [(end, key.name) for _, end, key in corrected.keys] == [(3, "C major"), (8, "F major")]

@@ -122,7 +122,7 @@ def with_timeline(
 def _segment_starts(evidence: Evidence, path: BestPath, hints: Hints) -> Ints:
     """The steps with a new chord, or with a new key of the user's in the midst of one."""
     firsts = run_starts(path.chords)
-    if not hints.keys:
+    if not hints.keys or evidence.silent.all():
         return firsts
     keys = hints.keys.merged()
     steps = run_starts(keys.at(evidence.middles, range(len(keys))))

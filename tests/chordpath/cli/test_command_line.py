@@ -114,7 +114,7 @@ def test_a_failed_input_is_one_line_and_status_1(song):
     ("call", "named"), [("analyze song.mid", "song.mid"), ("chart song.mid", "chart song.mid")]
 )
 def test_out_of_memory_names_the_file(song, monkeypatch, call, named):
-    monkeypatch.setattr("chordpath_symbolic.read.read_notes", lambda _: bytearray(sys.maxsize))
+    monkeypatch.setattr("chordpath_symbolic.read.open_music", lambda _: bytearray(sys.maxsize))
     result = run(*call.split())
     assert (result.exit_code, result.stderr) == (1, f"chordpath: {named}: out of memory\n")
 
