@@ -18,7 +18,7 @@ from training.data.supply import supply
 from training.harmony import counted_harmony
 from training.priors import with_real_odds
 from training.recipes import Recipe
-from training.starting import starting_model
+from training.starting import averaged_with_start, starting_model
 
 Report = Callable[[str, Model], None]  # a line of progress, and the model so far
 
@@ -53,12 +53,10 @@ def finished(model: Model, recipe: Recipe, corpus: Corpus, report: Report) -> Mo
     """A trained network with its transitions, its odds for each quality and its settings."""
     songs = list(keyed_progressions(corpus, recipe.generated_progressions))
     harmony = counted_harmony(songs, recipe.progressions, recipe.scales)
-    model = replace(model, harmony=harmony, decoding=recipe.decoding)
+    model = replace(averaged_with_start(model, recipe), harmony=harmony, decoding=recipe.decoding)
     windows = supply(recipe, corpus, recipe.config.seed)
     real = {kind: share for kind, share in recipe.progressions.items() if kind not in _GENERATED}
-    model = with_real_odds(
-        model, islice(windows, recipe.counted_draws), songs, real, recipe.odds_weight
-    )
+    model = with_real_odds(model, islice(windows, recipe.counted_draws), songs, real)
     examples = validation(recipe, corpus)
     cases = {kind: [Case.of(e, model) for e in own] for kind, own in examples.items()}
     model = calibrated(model, cases, recipe.validation)

@@ -27,7 +27,7 @@ _TUNED = (
     *("transition_scale", "occupancy_scale", "cadence_scale", "habit_scale", "reuse_scale"),
 )
 _FACTORS = (2.0, 1.4)  # by which each round of the search tries every setting
-_LEAST_GAIN = 3e-4  # a smaller one is luck
+_LEAST_GAIN = 2e-3  # a smaller one is luck
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,9 +25,8 @@ def with_real_odds(
     trained_on: Iterable[Windows],
     progressions: Iterable[tuple[str, Progression]],
     shares: Mapping[str, float],
-    weight: float,
 ) -> Model:
-    """With each quality as common as in these progressions, or more so for a `weight` over 1."""
+    """With each quality as common as in these progressions."""
     qualities = [unextended(chord.quality) for chord in model.chords[:-1:12]]
     drawn = sum(
         _tally(windows["chords"].ravel(), windows["chord_weights"].ravel(), qualities)
@@ -42,7 +41,7 @@ def with_real_odds(
     ratios = np.log(real / sum(shares.values()) / _shares(np.asarray(drawn), qualities))
     network = model.emissions
     assert isinstance(network, Network)
-    change = (weight * (ratios - ratios[0])).astype(np.float32)  # major triads keep their score
+    change = (ratios - ratios[0]).astype(np.float32)  # major triads keep their score
     members = tuple({**w, "chord.bias": w["chord.bias"] + change} for w in network.members)
     return replace(model, emissions=replace(network, members=members))
 

@@ -30,7 +30,7 @@ class Recipe:
     progressions: Mapping[str, float]  # the shares of those that transitions are counted from
     validation: Mapping[str, float]  # the kinds on which decoding is tuned, and their weights
     decoding: Decoding  # where that tuning starts
-    odds_weight: float = 1.0  # see training/priors.py
+    start_share: float = 0.0  # of the final weights
     validation_pieces: int = 56  # of each kind
     generated_progressions: int = 600
     counted_draws: int = 400  # of training windows, to see how common each quality was
@@ -105,6 +105,7 @@ RECIPES = {
             "exercise midi": 1,
         },
         _DECODING,
+        start_share=0.4,
     ),
     "score": Recipe(
         "notes",

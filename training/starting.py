@@ -1,6 +1,7 @@
 """The model that a recipe starts from: random weights, or an earlier network."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -34,6 +35,19 @@ def starting_model(recipe: Recipe, sample: NetworkInput, seed: int) -> Model:
     weights["bass.bias"] = np.where(inside, _INVERSION, _FOREIGN_BASS) * (np.arange(12) > 0)
     network = Network((weights,), sample.channels, sample.shared_channels, recipe.scales)
     return Model(recipe.features, chords, network, recipe.decoding)
+
+
+def averaged_with_start(model: Model, recipe: Recipe) -> Model:
+    """The mean of two stages of one network is steadier than either, on unseen music."""
+    if not recipe.start_share:
+        return model
+    assert isinstance(recipe.start, Path)
+    network, start, share = model.emissions, load_model(recipe.start).emissions, recipe.start_share
+    assert isinstance(network, Network) and isinstance(start, Network)
+    weights = {
+        n: (1 - share) * w + share * start.members[0][n] for n, w in network.members[0].items()
+    }
+    return replace(model, emissions=replace(network, members=(weights,)))
 
 
 def _carried_over(
