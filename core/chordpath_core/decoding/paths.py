@@ -14,7 +14,7 @@ from chordpath_core.model.harmony import places
 from chordpath_core.model.model import Model
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.pitch import degree_semitones
-from chordpath_core.theory.quality import unextended
+from chordpath_core.theory.quality import degrees, unextended
 from chordpath_core.theory.timeline import Bars, Timeline
 
 _PROBABILITY_FLOOR = 1e-12  # no chord is ever impossible where something sounds
@@ -121,8 +121,10 @@ def _harmonic_rhythm(change: Floats, bars: Bars, quarters: Floats) -> Floats:
 def _state_of(chord: Chord) -> tuple[int, ...]:
     if chord.root is None:
         return ()
-    core = map(degree_semitones, unextended(chord.quality))
-    return chord.root.pitch_class, degree_semitones(chord.bass_degree), *core
+    core = unextended(chord.quality)
+    if "b13" in degrees(chord.quality):  # the same note as a sharp fifth, and the same harmony
+        core = tuple("#5" if degree == "5" else degree for degree in core)
+    return chord.root.pitch_class, *map(degree_semitones, (chord.bass_degree, *core))
 
 
 def _by_step(values: Ints, firsts: Ints, steps: int) -> Ints:
