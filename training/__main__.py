@@ -11,7 +11,7 @@ from training.building import finished, trained
 from training.data import downloads
 from training.data.corpus import Corpus
 from training.data.prepare import prepare
-from training.recipes import RECIPES
+from training.recipes import RECIPES, Recipe
 
 
 @click.command(help=__doc__)
@@ -41,10 +41,14 @@ def main(
         prepare(corpus)
     else:
         prepare(corpus, clips=0, tracks=0)
+
+    def as_asked(recipe: Recipe) -> Recipe:
+        config = replace(recipe.config, device=device, bfloat16=bfloat16)
+        config = replace(config, seed=config.seed + seed, steps=steps or config.steps)
+        return replace(recipe, config=config)
+
     for name in names or RECIPES:
-        recipe = RECIPES[name]
-        config = replace(recipe.config, seed=seed, device=device, bfloat16=bfloat16)
-        recipe = replace(recipe, config=replace(config, steps=steps or config.steps))
+        recipe = RECIPES[name].in_every_stage(as_asked)
         checkpoint = cache / f"{name}-network.npz"
         if not (finish_only and checkpoint.exists()):
             trained(recipe, corpus, partial(_report, checkpoint))

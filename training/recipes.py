@@ -22,7 +22,7 @@ _STARTS = Path(__file__).with_name("starts")
 @dataclass(frozen=True)
 class Recipe:
     features: Features
-    start: Layout | Path  # random weights of this size, or a model to carry on from
+    start: "Layout | Path | Recipe"  # random weights of this size, or a network to carry on from
     config: TrainConfig
     window: int  # frames
     draw: Callable[[str, Corpus, Generator], Example]
@@ -36,6 +36,12 @@ class Recipe:
     counted_draws: int = 400  # of training windows, to see how common each quality was
     qualities: tuple[str, ...] = EXTENDED_QUALITIES
     scales: tuple[str, ...] = tuple(SCALES)
+
+    def in_every_stage(self, change: Callable[["Recipe"], "Recipe"]) -> "Recipe":
+        earlier = (
+            self.start.in_every_stage(change) if isinstance(self.start, Recipe) else self.start
+        )
+        return change(replace(self, start=earlier))
 
 
 _DECODING = Decoding(
@@ -54,6 +60,31 @@ _DECODING = Decoding(
     posterior_weight=0.0,
 )
 _SONGS = {"pop": 2, "hit": 3, "sheet": 1, "jazz": 1, "idiom": 2, "lieder": 1, "chorales": 0.5}
+_AUDIO = Recipe(
+    "nnls",
+    Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
+    TrainConfig(
+        steps=9_500,
+        batch=12,
+        learning_rate=3e-3,
+        weight_decay=0.25,
+        dropout=0.1,
+        channel_dropout=0.05,
+        fresh=4,
+    ),
+    384,
+    audio_example,
+    {
+        "billboard": 0.44,
+        "rendered": 0.41,
+        "classical": 0.05,
+        "produced": 0.05,
+        "rendered chroma": 0.045,
+    },
+    _SONGS,
+    {"billboard": 2, "rendered": 1, "exercise": 0.5, "mma": 0.5},
+    _DECODING,
+)
 
 RECIPES = {
     # Collections of MIDI are large, so this network is sized for speed.
@@ -136,29 +167,19 @@ RECIPES = {
             _DECODING, evidence_scale=0.5, key_scale=0.12, key_switch_cost=6.0, key_floor=0.001
         ),
     ),
-    "audio": Recipe(
-        "nnls",
-        Layout(widths=(48, 64, 80, 96, 96, 96), depths=(1, 1, 1, 1, 1, 1), exchanged=12),
-        TrainConfig(
-            steps=9_500,
-            batch=12,
-            learning_rate=3e-3,
-            weight_decay=0.25,
-            dropout=0.1,
-            channel_dropout=0.05,
-            fresh=4,
-        ),
-        384,
-        audio_example,
-        {
-            "billboard": 0.44,
-            "rendered": 0.41,
-            "classical": 0.05,
+    # A second cycle, for what the first leaves weakest: real records, and classical music.
+    "audio": replace(
+        _AUDIO,
+        start=_AUDIO,
+        config=replace(_AUDIO.config, steps=5_000, learning_rate=1.5e-3, seed=1),
+        shares={
+            "billboard": 0.5,
+            "rendered": 0.27,
+            "exercise": 0.05,
+            "classical": 0.1,
             "produced": 0.05,
-            "rendered chroma": 0.045,
+            "rendered chroma": 0.03,
         },
-        _SONGS,
-        {"billboard": 2, "rendered": 1, "exercise": 0.5, "mma": 0.5},
-        _DECODING,
+        start_share=0.3,
     ),
 }

@@ -1,14 +1,13 @@
 """The model that a recipe starts from: random weights, or an earlier network."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from chordpath.trainer.learner import random_weights
 from chordpath_core.arrays import Floats
 from chordpath_core.model.frames import NetworkInput
-from chordpath_core.model.model import Model, load_model
+from chordpath_core.model.model import Model
 from chordpath_core.model.network import PARTS, Layout
 from chordpath_core.model.network_emissions import Network
 from chordpath_core.theory.chord import NO_CHORD, Chord
@@ -20,34 +19,21 @@ from training.recipes import Recipe
 _NEW_QUALITY, _INVERSION, _FOREIGN_BASS = -3.0, -1.0, -4.0
 
 
-def starting_model(recipe: Recipe, sample: NetworkInput, seed: int) -> Model:
+def starting_model(recipe: Recipe, start: Layout | Model, sample: NetworkInput) -> Model:
     """It reads every channel that `sample` has."""
     chords = (*(c for quality in recipe.qualities for c in on_every_root(quality)), NO_CHORD)
     shapes = chords[:-1:12]
-    if isinstance(recipe.start, Layout):
+    if isinstance(start, Layout):
         sizes = len(sample.channels), len(sample.shared_channels), len(shapes), len(recipe.scales)
-        weights = random_weights(recipe.start.shapes(*sizes), seed)
-    elif (old := load_model(recipe.start)).chords == chords:
-        return replace(old, decoding=recipe.decoding)
+        weights = random_weights(start.shapes(*sizes), recipe.config.seed)
+    elif start.chords == chords:
+        return replace(start, decoding=recipe.decoding)
     else:
-        weights = _carried_over(old, sample, shapes, recipe.scales)
+        weights = _carried_over(start, sample, shapes, recipe.scales)
     inside = np.array([[step in shape.pitch_classes for step in range(12)] for shape in shapes])
     weights["bass.bias"] = np.where(inside, _INVERSION, _FOREIGN_BASS) * (np.arange(12) > 0)
     network = Network((weights,), sample.channels, sample.shared_channels, recipe.scales)
     return Model(recipe.features, chords, network, recipe.decoding)
-
-
-def averaged_with_start(model: Model, recipe: Recipe) -> Model:
-    """The mean of two stages of one network is steadier than either, on unseen music."""
-    if not recipe.start_share:
-        return model
-    assert isinstance(recipe.start, Path)
-    network, start, share = model.emissions, load_model(recipe.start).emissions, recipe.start_share
-    assert isinstance(network, Network) and isinstance(start, Network)
-    weights = {
-        n: (1 - share) * w + share * start.members[0][n] for n, w in network.members[0].items()
-    }
-    return replace(model, emissions=replace(network, members=(weights,)))
 
 
 def _carried_over(

@@ -42,13 +42,11 @@ def corpus(data, program, tmp_path_factory):
     return small
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_a_recipe_builds_a_model_that_analyses(corpus, tmp_path, name):
-    recipe, lines = RECIPES[name], []
-    if name == "audio":  # two clips hold few of the sources
+def shortened(recipe):
+    if recipe.features == "nnls":  # two clips hold few of the sources
         kinds = {"billboard": 1, "rendered": 1}
         recipe = replace(recipe, shares=kinds, validation=kinds)
-    recipe = replace(
+    return replace(
         recipe,
         config=replace(recipe.config, steps=2, batch=2, pool=32),
         window=64,
@@ -57,6 +55,11 @@ def test_a_recipe_builds_a_model_that_analyses(corpus, tmp_path, name):
         generated_progressions=10,
         counted_draws=3,
     )
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_recipe_builds_a_model_that_analyses(corpus, tmp_path, name):
+    recipe, lines = RECIPES[name].in_every_stage(shortened), []
 
     def report(line, model):
         lines.append(line)
