@@ -83,7 +83,17 @@ _AUDIO = Recipe(
     },
     _SONGS,
     {"billboard": 2, "rendered": 1, "exercise": 0.5, "mma": 0.5},
-    _DECODING,
+    # This network does not hear the bars, so the HMM's say on them is larger. Validation examples
+    # have no bars: those two weights were chosen on whole clips and on rendered rwc-pop/tune.
+    replace(
+        _DECODING,
+        evidence_scale=0.6,
+        switch_cost=2.0,
+        change_scale=0.4,
+        key_switch_cost=20.0,
+        place_scale=1.3,
+        habit_scale=4.0,
+    ),
 )
 
 RECIPES = {

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -310,7 +311,9 @@ def start(*more, **settings):
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_an_interrupted_run_leaves_whole_results_and_no_process(name, status):
     os.mkfifo("endless.mid")  # keeps one worker, and so the run, from finishing
-    process = start("endless.mid", "--jobs", "2", stderr=subprocess.PIPE)
+    # A suite that a shell runs in the background would hand its deafness to Ctrl-C on.
+    hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = start("endless.mid", "--jobs", "2", stderr=subprocess.PIPE, preexec_fn=hearing)
     with Path("endless.mid").open("wb"):
         while not Path("out/a.lab").exists() and process.poll() is None:
             time.sleep(0.01)
