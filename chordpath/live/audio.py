@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath.live.tracker import BATCHED_SHARE, Change, Tracker, check_lag
+from chordpath.live.tracker import Change, Tracker, check_lag
 from chordpath_core.arrays import Floats
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model.model import ModelSource
@@ -16,6 +16,8 @@ from chordpath_plugin.features.live import RecentChroma
 from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW, Framer
 from chordpath_plugin.io.samples import MAX_CHANNELS, PHASE_SECONDS, MonoStream
 
+# Decisions within this share of the lag are made together, which spares most runs of the network.
+_BATCHED_SHARE = 0.5
 _PAST_FRAMES = 64  # about 6 s before the decision go through the network with it
 # The window starts on a multiple of this, so the network pools the same frames each time.
 _WINDOW_STEP = 32
@@ -67,7 +69,7 @@ class LiveAudio:
         delay += PHASE_SECONDS * (channels > 1)
         check_lag(lag, math.ceil(100 * delay) / 100)
         self._ahead = int((lag - delay) / FRAME_SECONDS)  # frames that a decision may wait for
-        self._batch = 1 + int(BATCHED_SHARE * self._ahead)
+        self._batch = 1 + int(_BATCHED_SHARE * self._ahead)
         self._model = audio_model(model)
         self._tracker = Tracker(self._model, vocabulary)
         self._framer, self._recent = Framer(WINDOW, HOP), RecentChroma()

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from chordpath.live.tracker import BATCHED_SHARE, Change, Tracker, check_lag
+from chordpath.live.tracker import Change, Tracker, check_lag
 from chordpath_core.errors import ChordpathError
 from chordpath_core.model.model import ModelSource, load_model
 from chordpath_core.theory.vocabulary import VocabularySource
@@ -20,6 +20,7 @@ from chordpath_symbolic.midi.live import Keyboard
 
 _SPREAD_SECONDS = CHORD_SPREAD * FREE_BEAT_SECONDS
 _REST_SECONDS = LONG_REST * FREE_BEAT_SECONDS
+_BATCHED_SHARE = 0.25  # of the lag, within which decisions are made together
 _PAST_SECONDS = 12.0  # before the decision go through the network with it
 # A note that is still down is taken to last a few times the wait before it, within these bounds.
 # So slow block chords each count in full, and a passing note in a run does not.
@@ -151,7 +152,7 @@ class LiveMidi:
 
     @one_thread()
     def _decide(self, now: float) -> list[Change]:
-        last = self._moments[0].seconds + BATCHED_SHARE * self._lag
+        last = self._moments[0].seconds + _BATCHED_SHARE * self._lag
         moments = []
         while self._moments and self._moments[0].seconds <= last:
             moments.append(self._moments.popleft())

@@ -21,8 +21,6 @@ from chordpath_core.theory.key import Key
 from chordpath_core.theory.vocabulary import VocabularySource, identity, load_vocabulary
 
 LONGEST_LAG = 10.0  # seconds; accuracy has stopped rising well before this
-# Decisions within this share of the lag are made together, which costs little accuracy.
-BATCHED_SHARE = 0.25
 _LATE_CHANGE = 0.05
 
 
