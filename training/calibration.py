@@ -22,8 +22,9 @@ from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 _CHANGE_PENALTY = 0.1
 _MODULATION_PENALTY = 0.02  # and each needless change of key, as much as this share of a wrong key
 _KEY_MERIT = 0.4  # beside the chords' 1
+# All are relative to `evidence_scale`, which stays as the recipe has it.
 _TUNED = (
-    *("key_scale", "key_switch_cost", "evidence_scale", "switch_cost", "change_scale"),
+    *("key_scale", "key_switch_cost", "switch_cost", "change_scale"),
     *("transition_scale", "occupancy_scale", "cadence_scale", "habit_scale", "reuse_scale"),
 )
 _FACTORS = (2.0, 1.4)  # by which each round of the search tries every setting

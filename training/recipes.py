@@ -174,7 +174,7 @@ RECIPES = {
         {"classical score": 5, "exercise score": 1, "idiom score": 1, "melody score": 1},
         # A sonata modulates far more often than a song.
         replace(
-            _DECODING, evidence_scale=0.5, key_scale=0.12, key_switch_cost=6.0, key_floor=0.001
+            _DECODING, evidence_scale=1.0, key_scale=0.12, key_switch_cost=6.0, key_floor=0.001
         ),
     ),
     # A second cycle, for what the first leaves weakest: real records, and classical music.

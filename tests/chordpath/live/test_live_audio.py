@@ -57,7 +57,8 @@ def test_memory_does_not_grow():
     def size_after(rounds):
         for _ in range(rounds):
             live.feed(sound)
-        state = {name: part for name, part in vars(live).items() if name != "_mono"}
+        assert len(live._waiting) < 6  # frames for the next decision, which come and go
+        state = {n: part for n, part in vars(live).items() if n not in ("_mono", "_waiting")}
         return len(pickle.dumps(state))  # all but FFmpeg's resampler
 
     early = size_after(10)
