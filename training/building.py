@@ -69,7 +69,7 @@ def finished(model: Model, recipe: Recipe, corpus: Corpus, report: Report) -> Mo
     model = with_real_odds(model, islice(windows, recipe.counted_draws), songs, real)
     examples = validation(recipe, corpus)
     cases = {kind: [Case.of(e, model) for e in own] for kind, own in examples.items()}
-    model = calibrated(model, cases, recipe.validation)
+    model = calibrated(model, cases, recipe.validation, recipe.tuned)
     report(f"{model.decoding}; {summary(cases, model)}", model)
     return model
 

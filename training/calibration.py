@@ -22,11 +22,6 @@ from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 _CHANGE_PENALTY = 0.1
 _MODULATION_PENALTY = 0.02  # and each needless change of key, as much as this share of a wrong key
 _KEY_MERIT = 0.4  # beside the chords' 1
-# All are relative to `evidence_scale`, which stays as the recipe has it.
-_TUNED = (
-    *("key_scale", "key_switch_cost", "switch_cost", "change_scale"),
-    *("transition_scale", "occupancy_scale", "cadence_scale", "habit_scale", "reuse_scale"),
-)
 _FACTORS = (2.0, 1.4)  # by which each round of the search tries every setting
 _LEAST_GAIN = 2e-3  # a smaller one is luck
 
@@ -86,9 +81,12 @@ def figures(cases: Sequence[Case], model: Model) -> tuple[float, float, float]:
 
 
 def calibrated(
-    model: Model, cases: Mapping[str, Sequence[Case]], weights: Mapping[str, float]
+    model: Model,
+    cases: Mapping[str, Sequence[Case]],
+    weights: Mapping[str, float],
+    tuned: Sequence[str],
 ) -> Model:
-    """With the settings that decode the cases best, and a confidence that they bear out."""
+    """With the `tuned` settings that decode the cases best, and a confidence that they bear out."""
 
     def merit(candidate: Model) -> float:
         merits = [figures(cases[kind], candidate)[2] for kind in weights]
@@ -96,7 +94,7 @@ def calibrated(
 
     best = merit(model)
     for factor in _FACTORS:
-        for name in _TUNED:
+        for name in tuned:
             for change in (factor, 1 / factor):
                 value = round(getattr(model.decoding, name) * change, 4)
                 candidate = model.with_decoding(**{name: value})

@@ -16,6 +16,9 @@ from training.data.clips import audio_example
 from training.data.corpus import Corpus
 from training.data.sources import symbolic_example
 
+# All are relative to `evidence_scale`, which stays as the recipe has it.
+_KEY_SETTINGS = ("key_scale", "key_switch_cost", "occupancy_scale", "cadence_scale")
+_CHORD_SETTINGS = ("switch_cost", "change_scale", "transition_scale", "habit_scale", "reuse_scale")
 _STARTS = Path(__file__).with_name("starts")
 
 
@@ -30,6 +33,7 @@ class Recipe:
     progressions: Mapping[str, float]  # the shares of those that transitions are counted from
     validation: Mapping[str, float]  # the kinds on which decoding is tuned, and their weights
     decoding: Decoding  # where that tuning starts
+    tuned: tuple[str, ...] = (*_KEY_SETTINGS, *_CHORD_SETTINGS)
     start_share: float = 0.0  # of the final weights
     validation_pieces: int = 56  # of each kind
     generated_progressions: int = 600
@@ -84,16 +88,19 @@ _AUDIO = Recipe(
     _SONGS,
     {"billboard": 2, "rendered": 1, "exercise": 0.5, "mma": 0.5},
     # This network does not hear the bars, so the HMM's say on them is larger. Validation examples
-    # have no bars: those two weights were chosen on whole clips and on rendered rwc-pop/tune.
+    # have no bars: the chords' settings were chosen on whole validation clips, and on
+    # rwc-pop/tune and asap/tune rendered.
     replace(
         _DECODING,
         evidence_scale=0.6,
-        switch_cost=2.0,
-        change_scale=0.4,
+        switch_cost=1.0,
+        change_scale=0.3,
         key_switch_cost=20.0,
-        place_scale=1.3,
-        habit_scale=4.0,
+        place_scale=1.2,
+        habit_scale=3.0,
+        reuse_scale=0.2,
     ),
+    tuned=_KEY_SETTINGS,
 )
 
 RECIPES = {
