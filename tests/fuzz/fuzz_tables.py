@@ -29,13 +29,15 @@ with atheris.instrument_imports(include=["chordpath", "chordpath_core", "chordpa
     from chordpath_plugin.analyze import analyze_features
     from chordpath_plugin.features.chroma_csv import read_chroma
 
-FRAMES = Frames(np.arange(9.0), np.random.default_rng(0).random((8, 12)), np.zeros(8, bool))
 BARS = Bars(
     np.array([0.0, 8]), np.array([1, 2]), np.array([4, 4]), np.array([2, 2]), np.zeros(2), 16
 )
 TIMELINE = Timeline(np.array([0.0, 2]), np.array([0.0, 1]), BARS)
+FRAMES = Frames(
+    np.arange(9.0), np.random.default_rng(0).random((8, 12)), np.zeros(8, bool), timeline=TIMELINE
+)
 TEXTBOOK = model.load_model("textbook")
-ANALYSIS = decoder.decode(FRAMES, TEXTBOOK, timeline=TIMELINE)
+ANALYSIS = decoder.decode(FRAMES, TEXTBOOK)
 SEPARATOR = b"\n--\n"
 
 
