@@ -90,7 +90,7 @@ def frame_change(evidence: Evidence, frames: Frames) -> Floats:
     if evidence.frame_change is not None:
         return evidence.frame_change
     directions = unit_rows(frames.chroma)  # a model with no say on it leaves it to the chroma
-    return np.append(0, np.square(directions[1:] - directions[:-1]).sum(axis=1) / 2).clip(0, 1)
+    return np.pad(np.square(np.diff(directions, axis=0)).sum(axis=1) / 2, (1, 0)).clip(0, 1)
 
 
 def with_timeline(

@@ -145,7 +145,7 @@ def _section_starts(music: Steps, barlines: Ints | None) -> Ints:
     if barlines is not None:  # a barline speaks for the steps beside it, which cannot be chosen
         chances = np.max([np.roll(chances, shift) for shift in (-1, 0, 1)], axis=0)
     places = np.r_[0, np.arange(1, count) if barlines is None else barlines, count]
-    gains = np.append(chances, _BOUNDARY_THRESHOLD)[places] - _BOUNDARY_THRESHOLD
+    gains = np.concatenate([chances, [_BOUNDARY_THRESHOLD]])[places] - _BOUNDARY_THRESHOLD
     # Each section is charged for missing the bonus, since a reward would breed boundaries.
     irregular = _WHOLE_PHRASES_BONUS * (barlines is not None)
     origins = np.arange(len(places))  # of each section's phrases: the first's follow any pickup

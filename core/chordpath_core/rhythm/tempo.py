@@ -92,7 +92,7 @@ def _likeliest(envelope: Floats, near_bpm: float | None) -> TempoCurve:
     moves = -np.minimum(_DRIFT_COST * (index[:, None] - index) ** 2, _JUMP_COST)
     path, _ = hmm.viterbi(np.log(prior) * _FAINT, moves, salience * prior)
 
-    sounding = np.add.reduceat(np.append(envelope, 0), np.arange(len(path)) * _HOP) > 0
+    sounding = np.add.reduceat(np.pad(envelope, (0, 1)), np.arange(len(path)) * _HOP) > 0
     bpm = _middle(tempos[path][sounding])
     return TempoCurve(
         np.interp(np.arange(len(envelope)) / _HOP, np.arange(len(path)), candidates[path]),
