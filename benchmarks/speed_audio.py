@@ -27,7 +27,7 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     wav, mp3 = (looped(data, scratch / f"song.{suffix}", 3) for suffix in ("wav", "mp3"))
 
     def command_line(path: Path) -> Command:
-        return [CHORDPATH, "analyze", path, "-o", scratch / "chords.lab"]
+        return [CHORDPATH, "analyze", "--force", path, "-o", scratch / "chords.lab"]
 
     def decoding(path: Path) -> Command:
         return ["ffmpeg", "-nostdin", "-i", path, "-f", "null", "-"]

@@ -39,7 +39,7 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
             peer = call(partial(_chordify, path))
         ours = call(partial(chordpath.analyze, path))
         yield Row(f"MusicXML {name}, one Python call", ours, _MUSIC21, peer)
-        ours = process([CHORDPATH, "analyze", path, "-o", scratch / "chords.lab"])
+        ours = process([CHORDPATH, "analyze", "--force", path, "-o", scratch / "chords.lab"])
         peer = process([sys.executable, "-c", _MUSIC21_SCRIPT, path])
         yield Row(f"MusicXML {name}, command line", ours, _MUSIC21, peer)
 
@@ -56,7 +56,7 @@ def _midi_rows(data: Path, scratch: Path) -> Iterator[Row]:
         yield Row(f"{len(songs)} MIDI songs of {name}, one core", ours, "chorder", peer)
 
     song = min(data.glob("pop909-cl/test/*.mid"))
-    ours = process([CHORDPATH, "analyze", song, "-o", scratch / "chords.lab"])
+    ours = process([CHORDPATH, "analyze", "--force", song, "-o", scratch / "chords.lab"])
     peer = process([sys.executable, "-c", _CHORDER_SCRIPT, song])
     yield Row("one MIDI song, command line", ours, "chorder", peer)
     shorter = call(partial(chordpath.analyze, song))
