@@ -32,16 +32,18 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     def som(*arguments: str | Path) -> Command:
         return [CHORDPATH, "som", *arguments]
 
-    paper = process(som("train", tunes, "-o", small, "--settings", "paper"))
+    paper = process(som("train", "--force", tunes, "-o", small, "--settings", "paper"))
     yield Row("som train: 80 tunes, the paper's settings", paper)
-    yield Row("som train: 80 tunes", process(som("train", tunes, "-o", small)))
-    everything = som("train", data / "nottingham/tune", "-o", out / "all.som")
+    yield Row("som train: 80 tunes", process(som("train", "--force", tunes, "-o", small)))
+    everything = som("train", "--force", data / "nottingham/tune", "-o", out / "all.som")
     yield Row("som train: 1,021 tunes", process(everything, repeats=1))
     yield _beside_hmmlearn(sorted(tunes.glob("*/*")))
     million: Command = [sys.executable, "-m", "benchmarks.speed_som", data, large]
     yield Row("som: a million bars in memory to a saved 30 x 30 map", process(million, repeats=1))
     for name, path in {"80 tunes": small, "a million bars": large}.items():
-        generate = som("generate", path, "-o", out / "new.mid", "--bars=32", "--chords=C Am F G")
+        generate = som(
+            "generate", "--force", path, "-o", out / "new.mid", "--bars=32", "--chords=C Am F G"
+        )
         yield Row(f"som generate: 32 bars over chords, from {name}", process(generate, repeats=2))
         place = som("place", path, data / "nottingham/tune/reelsu-z1.mid")
         yield Row(f"som place: one tune among {name}", process(place, repeats=2))
