@@ -138,11 +138,13 @@ def _tuning(hertz: float | None) -> Features:
 def _by_frame(trace: Trace, audio: AudioFeatures) -> dict[str, Features]:
     """The decoder works in steps of one frame or more; hosts want a steady rate."""
     steps = np.searchsorted(trace.step_edges[1:-1], trace.frame_edges[:-1], "right")
-    log_scores = trace.path_log_scores / np.bincount(steps)
+    # Steps lie on the beats, not on the frames, so their scores are shared out by time.
+    totals = np.pad(np.cumsum(trace.path_log_scores, dtype=float), (1, 0))
+    log_scores = np.diff(np.interp(trace.frame_edges, trace.step_edges, totals))
     rows = nearest(trace.chords, [Chord.parse(name) for name in POSTERIOR_ROWS])
     posteriors = trace.posteriors @ np.eye(len(POSTERIOR_ROWS), dtype=np.float32)[rows]
     return {
         "harmonicchange": Features(audio.times, values=trace.change),
-        "loglikelihood": Features(audio.times, values=log_scores[steps]),
+        "loglikelihood": Features(audio.times, values=log_scores),
         "posteriors": Features(audio.times, values=posteriors.clip(0, 1)[steps]),
     }

@@ -1,5 +1,7 @@
 """What each output and each parameter means."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import vamp
@@ -31,6 +33,15 @@ def found():
     if not _runs:
         _runs.append(Instance(parameters={}).run(BAND))
     return _runs[0]
+
+
+def test_a_step_shorter_than_a_frame_keeps_its_score():
+    audio = extract_features((progression(), RATE))
+    trace = chordpath.analyze((progression(), RATE)).trace
+    edges = np.append(trace.step_edges[:-2], trace.step_edges[-1] - [0.001, 0])
+    by_frame = outputs._by_frame(replace(trace, step_edges=edges), audio)["loglikelihood"].values
+    assert len(by_frame) == len(audio.times)
+    assert by_frame.sum() == pytest.approx(trace.path_log_scores.sum(), rel=1e-4)
 
 
 def test_every_output_has_the_shape_that_it_declares(found):
