@@ -181,7 +181,12 @@ RECIPES = {
         {"classical score": 5, "exercise score": 1, "idiom score": 1, "melody score": 1},
         # A sonata modulates far more often than a song.
         replace(
-            _DECODING, evidence_scale=1.0, key_scale=0.12, key_switch_cost=6.0, key_floor=0.001
+            _DECODING,
+            evidence_scale=1.0,
+            key_scale=0.12,
+            key_switch_cost=6.0,
+            key_floor=0.001,
+            home_bonus=12.0,
         ),
     ),
     # A second cycle, for what the first leaves weakest: real records, and classical music.

@@ -52,6 +52,11 @@ class JointLattice:
         if whole and len(sounding):
             for step, table in ((sounding[0], harmony.opening), (sounding[-1], harmony.ending)):
                 self._emissions[step] += settings.cadence_scale * table.take(rows[step])
+            # A last chord on the tonic of the piece's main key closes in that key, major or not.
+            home = (weights * np.exp(evidence.key_log_scores[:, self._keys])).sum(axis=0).argmax()
+            last = self._symbols[self._candidates[sounding[-1]], home]
+            on_tonic = (last % 12 == 0) & (last != NO_CHORD_SYMBOL)
+            self._emissions[sounding[-1], on_tonic, home] += settings.home_bonus
 
     def best_path(self) -> tuple[Ints, Ints]:
         """Each step's chord and key state."""

@@ -53,6 +53,7 @@ class Decoding:
     transition_scale: float = 0.0
     occupancy_scale: float = 0.0
     cadence_scale: float = 0.0  # of the first and the last chord
+    home_bonus: float = 0.0  # for ending on the tonic of the main key
     place_scale: float = 0.0
     habit_scale: float = 0.0  # of the places in the bar at which the piece itself tends to change
     reuse_scale: float = 0.0  # of the time that the piece spends on a chord elsewhere
@@ -87,6 +88,7 @@ class Model:
             transition_scale=0,
             occupancy_scale=0,
             cadence_scale=0,
+            home_bonus=0,
             place_scale=0,
             habit_scale=0,
             reuse_scale=0,

@@ -4,8 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
+from music21 import corpus
 
-from chordpath import Chord, ChordpathError, Key
+from chordpath import Chord, ChordpathError, Key, analyze
 from chordpath_core.decoding.decoder import decode_evidence
 from chordpath_core.decoding.hints import NO_HINTS, Hints
 from chordpath_core.decoding.tonality import keys_of_chords
@@ -76,6 +77,11 @@ def test_a_given_key_may_change_under_a_held_chord(change, starts):
     segments = decoded([*"CCCCGG"], Hints(keys=keys)).segments
     assert [segment.start for segment in segments] == starts
     assert [segment.key for segment in segments[:2]] == keys.values
+
+
+def test_a_picardy_ending_is_in_its_own_key():
+    last = analyze(corpus.getWork("bach/bwv66.6")).segments[-1]
+    assert (last.key.name, last.numeral) == ("F# minor", "I")
 
 
 def test_extensions_are_chosen_over_the_whole_chord():
