@@ -74,7 +74,7 @@ def test_the_command(folders):
 
 def test_a_wrong_pair_is_refused(folders, tmp_path):
     for estimate, cause in [
-        (tmp_path / "typo", "no such file"),
+        (tmp_path / "typo", "no such file|file not found"),  # as Linux and Windows word it
         (folders[1] / "long.lab", "two of a kind"),
         (folders[0] / "deep", "no .lab file named as in"),
     ]:
