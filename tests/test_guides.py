@@ -1,5 +1,6 @@
 """The examples in the guides and the tutorial run, and show what they are said to."""
 
+import json
 import shlex
 import shutil
 from pathlib import Path
@@ -69,6 +70,11 @@ def test_each_step_of_the_tutorial_gains(run_page):
     assert scores == pytest.approx([73, 82, 88], abs=2.5)
     drawn = {path.name for path in Path().glob("tutorial-*.png")}
     assert drawn == {path.name for path in (ROOT / "docs" / "images").glob("tutorial-*.png")}
+
+
+def test_the_command_line_guide(run_page):
+    assert json.loads(run_page("command-line.md")["printed"][1])["key"] == "Eb:maj"
+    assert Path("results", "song.rntxt").exists()
 
 
 def test_the_hints_guide(run_page):

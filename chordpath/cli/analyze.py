@@ -65,8 +65,8 @@ def command(
     """Name the chords, keys and Roman numerals in each INPUT.
 
     An INPUT is a recording, a video, a MIDI file, a score, a chroma CSV, or a folder or a zip or
-    tar archive of those. Without -o, a table is printed. Run again into a folder, only what has
-    changed is redone.
+    tar archive of those; - is standard input. Without -o, a table is printed. Run again into a
+    folder, only what has changed is redone.
     """
     from chordpath.batch import work
     from chordpath.batch.inputs import STANDARD_INPUT, is_collection

@@ -25,7 +25,11 @@ _ADDITIONS = ("roman", "replace", "fill", "chord_track")
 )
 @force
 @click.option("--roman", is_flag=True, help="Add keys and Roman numerals.")
-@click.option("--replace", is_flag=True, help="Swap the symbols that are already there for ours.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Swap the symbols that are there, and our earlier numerals, for new ones.",
+)
 @click.option("--fill", is_flag=True, help="Add symbols to every bar that has none.")
 @click.option("--labels", metavar="FILE.lab", help="Write these chords instead of the analysis.")
 @options.time
@@ -35,9 +39,9 @@ _ADDITIONS = ("roman", "replace", "fill", "chord_track")
 def command(source: str, output: str, force: bool, labels: str | None, **choices: Any) -> None:
     """Write chord symbols into a copy of INPUT, changing nothing else.
 
-    A score gets symbols above its top staff and a MIDI file gets a track of markers. MIDI, kern
-    and ABC can also become MusicXML, and a recording becomes a MIDI chord track. Symbols that are
-    already there stay, and each lasts until the next.
+    A score gets symbols above its top staff and a MIDI file gets a track of markers. MIDI and
+    other notations can also become MusicXML, and a recording only a MIDI chord track. Symbols that
+    are already there stay, and each lasts until the next.
     """
     from chordpath.annotation import Job, output_suffix
     from chordpath.api import analyzer

@@ -15,7 +15,10 @@ _LAYOUT = ("transpose", "capo", "roman", "nashville", "full", "diagrams", "bars_
 @click.command("chart", short_help="Print a chart to play from.")
 @click.argument("source", metavar="INPUT")
 @click.option(
-    "-o", "--output", metavar="FILE|DIR", help="A .txt, .cho (ChordPro) or .html file, or a folder."
+    "-o",
+    "--output",
+    metavar="FILE|DIR",
+    help="A .txt, .cho (ChordPro) or .html file (for A4 or Letter), or a folder.",
 )
 @click.option(
     "-f",
@@ -30,14 +33,14 @@ _LAYOUT = ("transpose", "capo", "roman", "nashville", "full", "diagrams", "bars_
     type=click.Choice(DIAGRAMS),
     help="The instrument for an HTML chart's chord diagrams; guitar by default.",
 )
-@click.option("--nashville", is_flag=True, help="Write Nashville numbers in place of the names.")
+@click.option("--nashville", is_flag=True, help="Numbers in place of names: 1, 6m7, 5/7, 5(7).")
 @click.option("--roman", "--numerals", is_flag=True, help="Add Roman numerals under the chords.")
 @click.option(
     "--bars-per-line",
     type=click.IntRange(min=1),
     default=BARS_PER_LINE,
     metavar="N",
-    help=f"{BARS_PER_LINE} by default.",
+    help=f"{BARS_PER_LINE} by default. A line of text that would be too wide is split.",
 )
 @showing.shared_options
 def command(

@@ -13,13 +13,18 @@ from chordpath.labels.exports.plain import printable
 @click.argument("reference")
 @click.argument("estimate")
 @click.option("--pieces", "each", is_flag=True, help="Also give each piece's figures.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with unrounded figures.")
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print JSON: unrounded, and null where no time was scored.",
+)
 @options.time
 def command(reference: str, estimate: str, each: bool, as_json: bool, time: str) -> None:
     """Score ESTIMATE against REFERENCE: two label files, or two folders of them.
 
-    Figures are percentages of time, pooled over all pieces by duration. A piece with no estimate
-    counts as "no chord" throughout.
+    Pieces are matched by name. Figures are percentages of time, pooled over all pieces by
+    duration. A piece with no estimate is named, and counts as "no chord" throughout.
     """
     from chordpath.labels.evaluation import pieces, pooled
 

@@ -25,7 +25,8 @@ _LAYOUT = ("rate", "channels", "encoding")
     "--lag",
     type=click.FloatRange(0, 10),
     metavar="SECONDS",
-    help="How long to listen before naming a chord: 1 for sound, 0.08 for MIDI.",
+    help="How long to listen before naming a chord: 1 for sound, 0.08 for MIDI. "
+    "Sound needs at least 0.24, or 0.29 in stereo.",
 )
 @click.option(
     "--midi",
@@ -47,14 +48,16 @@ _LAYOUT = ("rate", "channels", "encoding")
     "--format",
     type=click.Choice(["text", "json", "lab"]),
     default="text",
-    help="json is an object a line. lab gives each chord when it ends.",
+    help="json is an object a line, with time, chord (Harte), name and key. "
+    "lab gives each chord when it ends.",
 )
 @options.model
 @options.vocabulary
 def command(midi: str | None, format: str, **choices: Any) -> None:
     """Print each chord of the sound on standard input, or of a MIDI port, as it happens.
 
-    The sound is WAV or bare samples. Ctrl-C ends it.
+    The sound is bare interleaved samples, or WAV, whose header overrides the options. A MIDI port
+    needs `pip install python-rtmidi`. Ctrl-C ends it.
 
     \b
     arecord -q -f cd | chordpath live

@@ -36,7 +36,8 @@ _capo = click.option(
     default="0",
     metavar="N|auto",
     callback=_fret,
-    help="Show the shapes to finger with a capo on fret N, or on the easiest fret.",
+    help=f"After any transposing, show the shapes above fret N, from 0 to {HIGHEST_CAPO}. "
+    "auto picks the fret, up to 7, with the most time on a guitar's open chords.",
 )
 _labels = click.option(
     "--labels",

@@ -73,20 +73,55 @@ def command() -> None:
 @click.option(
     "-o", "--output", metavar="MAP", required=True, type=click.Path(dir_okay=False, readable=False)
 )
-@click.option("--genres", metavar="FILE.csv", help="Rows of file and genre, instead of folders.")
+@click.option(
+    "--genres",
+    metavar="FILE.csv",
+    help="Rows like jigs/jigs2,jig: any end of a file's path, and its genre. "
+    "With more columns, title those two file and genre.",
+)
 @_track
 @click.option(
     "--settings",
     type=click.Choice(["default", "paper"]),
     default="default",
-    help="Those of Tanaka and Douzono, or ours. The next six options change one each.",
+    help="Ours, for any metre of whole sixteenths up to 16 quarters, or those of Tanaka and "
+    "Douzono, for 4/4 only. The next six options change one each.",
 )
-@click.option("--size", metavar="ROWSxCOLUMNS", callback=_size, help="By default, 7 bars a node.")
-@click.option("--rounds", type=int, metavar="N")
-@click.option("--radius", type=float, metavar="NODES", help="Of the first round's neighbourhood.")
-@click.option("--winner", type=click.Choice(["melody", "rhythm"]), help="What wins a node a bar.")
-@click.option("--pitch", type=click.Choice(["key", "absolute"]), help="What pitch is counted from.")
-@click.option("--grid", type=click.Choice(["triplets", "sixteenths"]), help="With triplets or not.")
+@click.option(
+    "--size",
+    metavar="ROWSxCOLUMNS",
+    callback=_size,
+    help="Default: 7 bars a node, up to 30x30. Paper: 10x10.",
+)
+@click.option(
+    "--rounds",
+    type=int,
+    metavar="N",
+    help="Default: 40, each but the last on a random half of the bars, at most 100 a node. "
+    "Paper: 8.",
+)
+@click.option(
+    "--radius",
+    type=float,
+    metavar="NODES",
+    help="Of the Gaussian neighbourhood, which shrinks to 0.4. Default: half the map. Paper: 2.",
+)
+@click.option(
+    "--winner",
+    type=click.Choice(["melody", "rhythm"]),
+    help="A bar is won by all of it (default), or by its onsets alone (paper).",
+)
+@click.option(
+    "--pitch",
+    type=click.Choice(["key", "absolute"]),
+    help="Move each bar to C major or A minor (default), which takes most of the time, "
+    "or do not (paper).",
+)
+@click.option(
+    "--grid",
+    type=click.Choice(["triplets", "sixteenths"]),
+    help="Sixteenths and eighth-note triplets (default), or sixteenths alone (paper).",
+)
 @_seed
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Default: one a core.")
 @force
@@ -96,7 +131,11 @@ def train(
 ) -> None:
     """Train a map on the melodies in each INPUT: a MIDI file, a score, or a folder of them.
 
-    A piece's genre is the name of its folder.
+    A piece's genre is the name of its folder. Its melody is the top line of the track named melody,
+    vocal or soprano, or else of the one most like a tune.
+
+    The report counts the bars that were left out. In an ordered map, neighbouring nodes are more
+    alike than distant ones.
     """
     from chordpath import som
     from chordpath.batch.progress import on_terminal
@@ -172,7 +211,13 @@ def show_map(
 @_map_file
 @click.argument("pieces", metavar="PIECE...", nargs=-1, required=True)
 @_bar
-@click.option("--top", type=click.IntRange(min=1), default=5, metavar="N", help="Matches to list.")
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=5,
+    metavar="N",
+    help="Matches to list of the piece, and of one --bar. Other bars get their best.",
+)
 @_track
 @click.option("--json", "as_json", is_flag=True, help="One line of JSON for each piece.")
 @click.pass_context
@@ -188,7 +233,12 @@ def place(
 ) -> None:
     """Lay each PIECE on MAP, guess its genre, and list the pieces and bars most like it.
 
-    A PIECE is a MIDI file, a score, or a folder of them.
+    A PIECE is a MIDI file, a score, or a folder of them. A node is row,column, counted from 0.
+
+    "Bits a bar" is how surprising the piece's distinct bars are under the mixture of all nodes.
+    Genre scores come from its spread over the map, its length and its metre; they sum to 1 but are
+    not probabilities. Likeness, from 0 to 1, is how far two pieces cover the same nodes in the same
+    metre, or the share of moves and notes that two bars have in common.
     """
     from chordpath import som
     from chordpath.som.collection import note_files
@@ -219,7 +269,10 @@ def place(
 )
 @click.option("--path", metavar="'R,C R,C...'", callback=_path, help="Each bar's row and column.")
 @click.option(
-    "--chords", metavar="'C Am F G'|FILE", help="Chords to fit, or a piece, or an analysis of one."
+    "--chords",
+    metavar="'C Am F G'|FILE",
+    help="A chord a bar, or bars between lines: 'C G | Am'. Or a piece, or its .json or .lab "
+    "analysis; for .lab, give its --tempo and --metre.",
 )
 @click.option(
     "--method",
@@ -228,12 +281,20 @@ def place(
     help="Draw each bar from its node (the default), or take the node's likeliest.",
 )
 @click.option("--key", metavar="KEY", help="Such as G or Em. Default C, or as the chords.")
-@click.option("--metre", metavar="N/N", help="By default, the map's commonest.")
-@click.option("--tempo", type=float, metavar="N", help="Quarters a minute.")
+@click.option(
+    "--metre", metavar="N/N", help="By default as the chords, or else the map's commonest."
+)
+@click.option(
+    "--tempo", type=float, metavar="N", help="Quarters a minute. Default 120, or as the chords."
+)
 @_seed
 @force
 def generate(map_file: str, output: str, force: bool, **choices: Any) -> None:
-    """Compose a melody from MAP, one node a bar, and print the path that it took."""
+    """Compose a melody from MAP, one node a bar, and print the path that it took.
+
+    The melody lies between B3 and F#5, and its strong beats take chord tones. The path and the
+    chords repeat to fill --bars. MIDI output has the chords on a second track.
+    """
     from chordpath import som
 
     melody = som.load(map_file).generate(**choices)

@@ -23,13 +23,14 @@ from chordpath.overwrite import check_output
 @click.option(
     "--invariant/--no-invariant",
     default=True,
-    help="Treat all keys alike (the default), or learn each chord's own habits.",
+    help="Pool all keys (the default), which needs far less music, "
+    "or learn each chord's own habits.",
 )
 @click.option(
     "--steps",
     type=click.IntRange(1),
     metavar="N",
-    help="Steps of --adapt, or rounds of Baum-Welch.",
+    help="Steps of --adapt (200), or rounds of Baum-Welch (3).",
 )
 @click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Hold other pieces out."

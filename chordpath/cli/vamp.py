@@ -24,7 +24,12 @@ def command() -> None:
 @command.command()
 @_folder
 def install(folder: Path | None) -> None:
-    """Put the plugin where hosts look, tied to this Python."""
+    """Put the plugin where hosts look, tied to this Python.
+
+    That is the first folder in VAMP_PATH, or else ~/vamp on Linux, ~/Library/Audio/Plug-Ins/Vamp
+    on macOS, and "Vamp Plugins" in %ProgramFiles% on Windows. The last needs an administrator;
+    without one, give --dir and name that folder in VAMP_PATH.
+    """
     from chordpath_plugin.vamp import install
 
     folder = folder or install.host_folders()[0]
@@ -32,7 +37,7 @@ def install(folder: Path | None) -> None:
     _report(f"Installed the plugin in {folder}. Restart any host that is open.", folder)
 
 
-@command.command()
+@command.command(short_help="Play the plugin a chord, and say what is wrong.")
 @_folder
 def check(folder: Path | None) -> None:
     """Play a chord to the installed plugin, and say what is wrong, if anything."""
@@ -48,7 +53,7 @@ def check(folder: Path | None) -> None:
 @command.command()
 @_folder
 def uninstall(folder: Path | None) -> None:
-    """Remove the plugin from the folders where hosts look."""
+    """Remove the plugin's four files, and nothing else."""
     from chordpath_plugin.vamp import install
 
     folders = [folder] if folder else install.host_folders()
