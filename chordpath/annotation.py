@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, Unpack, overload
+from typing import Any, NamedTuple, Unpack, overload
 
 from chordpath import api, sources
 from chordpath.overwrite import write_result
@@ -16,8 +16,6 @@ from chordpath_symbolic import read
 from chordpath_symbolic.objects import is_midi_file, is_stream
 from chordpath_symbolic.writeback.changes import Additions, Written
 from chordpath_symbolic.writeback.original import Original
-
-Music = TypeVar("Music")
 
 
 class Counts(NamedTuple):
@@ -41,7 +39,7 @@ def annotate(
     source: PathName | bytes | tuple[Any, float], output: PathName, **options: Unpack[Options]
 ) -> Counts: ...
 @overload
-def annotate(
+def annotate[Music](
     source: Music, output: PathName | None = None, **options: Unpack[Options]
 ) -> Music: ...
 def annotate(

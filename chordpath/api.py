@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypedDict, Unpack
 
 from chordpath import sources
 from chordpath.hints import KeySource, Metre, PinSource, UserHints, parse_hints
@@ -30,9 +30,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 # pretty_midi's and symusic's objects are taken too, and are not named so as not to need them.
-Source: TypeAlias = (
-    "PathName | bytes | BinaryIO | Stream[Any] | mido.MidiFile | ArrayLike"
-    " | tuple[ArrayLike, float]"
+type Source = (
+    PathName | bytes | BinaryIO | Stream[Any] | mido.MidiFile | ArrayLike | tuple[ArrayLike, float]
 )
 
 FILE_OPTIONS = ("model", "vocabulary", "transitions", "key", "pin")  # which may name a file
@@ -195,7 +194,7 @@ class Analyzer:
     time: str
     files: tuple[Path, ...]  # that the options name, and so that no output may replace
 
-    def __call__(self, source: "Source | NoteTable") -> Analysis:
+    def __call__(self, source: Source | NoteTable) -> Analysis:
         name = PurePath(sources.name_of(source).removeprefix(sources.STANDARD_INPUT))
         with sources.opened(source) as music:
             if isinstance(music, Music):
@@ -218,7 +217,7 @@ class Analyzer:
         result = analyze_notes(table, model=model, vocabulary=self.vocabulary, hints=hints)
         return self._checked(result, has_symbols=table.has_symbols)
 
-    def with_pins(self, chords: Spans[Chord], time: str) -> "Analyzer":
+    def with_pins(self, chords: Spans[Chord], time: str) -> Analyzer:
         """The same options, with a lead sheet's chords held, in their keys unless one is given."""
         from chordpath.labels.timed import Labels
         from chordpath_symbolic.writeback.lead_sheets import keys_of_symbols
@@ -229,7 +228,7 @@ class Analyzer:
             hints = replace(hints, keys=replace(pins, chords=None, keys=keys, has_scales=True))
         return replace(self, hints=hints)
 
-    def labelled(self, source: "Source | NoteTable", path: PathName) -> Analysis:
+    def labelled(self, source: Source | NoteTable, path: PathName) -> Analysis:
         """The piece with the chords and keys of a label file, or with a score's own symbols."""
         from chordpath.labels.relabelling import corrections, relabelled
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TypeAlias, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -26,9 +26,9 @@ from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.timeline import Timeline
 from chordpath_core.theory.vocabulary import templates
 
-KeySource: TypeAlias = Key | PathName
-PinSource: TypeAlias = PathName | Iterable[tuple[float, float, Chord | str]]
-Metre: TypeAlias = str | tuple[int, int]
+type KeySource = Key | PathName
+type PinSource = PathName | Iterable[tuple[float, float, Chord | str]]
+type Metre = str | tuple[int, int]
 
 SLOWEST_BPM, FASTEST_BPM = 20, 400
 

@@ -74,7 +74,7 @@ def holds_anything(path: Path) -> bool:
 def _is_same(target: Path, source: object) -> bool:
     try:
         return isinstance(source, str | os.PathLike) and target.samefile(source)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

@@ -83,7 +83,7 @@ class Analysis(Transcription):
             text = exports.render(self, format, time)
         write_result(path, text, inputs=[self.source], force=force)
 
-    def with_labels(self, path: PathName, time: str = "seconds") -> "Analysis":
+    def with_labels(self, path: PathName, time: str = "seconds") -> Analysis:
         """The same piece with chords and keys that you have corrected.
 
         Your spelling is kept, and so are the confidence and runners-up of a chord that you have

@@ -63,3 +63,10 @@ def test_the_examples_run(module, tmp_path, monkeypatch):
 def test_the_reference_is_current():
     written = reference.PAGE.read_text(encoding="utf-8")
     assert written == reference.page(), "run python docs/make_api.py"
+
+
+def test_the_signatures_of_public_methods_can_be_inspected():
+    """Annotations are evaluated then, so one that names an import for type checkers raises."""
+    for kind in filter(inspect.isclass, PUBLIC.values()):
+        for method in reference.methods(kind).values():
+            assert isinstance(inspect.signature(method), inspect.Signature)

@@ -28,7 +28,7 @@ NO_MEMBER = Member(-1, 0)  # a link that leads out of the archive, or a sparse f
 
 
 @contextmanager
-def opened(path: str) -> Iterator["_Zip | _Tar"]:
+def opened(path: str) -> Iterator[_Zip | _Tar]:
     """A tar file that is compressed is read quickly only in the order of its members' places."""
     with _damage_reported():
         archive = _Zip(path) if path.lower().endswith(".zip") else _Tar(path)
@@ -40,7 +40,7 @@ def opened(path: str) -> Iterator["_Zip | _Tar"]:
 def _damage_reported() -> Iterator[None]:
     try:
         yield
-    except (ChordpathError, MemoryError):
+    except ChordpathError, MemoryError:
         raise
     except Exception as error:  # each decompressor has errors of its own
         if isinstance(error, OSError) and error.filename:

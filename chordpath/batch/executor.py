@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.limits import MAX_BYTES
@@ -15,9 +15,7 @@ from chordpath_core.io.limits import MAX_BYTES
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Results = Generator[tuple[Item, Result | ChordpathError], None, None]
+type Results[Item, Result] = Generator[tuple[Item, Result | ChordpathError]]
 
 # Enough that no worker waits for its next item, and few enough to keep memory flat.
 _ITEMS_A_PROCESS, _ITEMS_A_CLUSTER_THREAD, _FEWEST_ON_A_CLUSTER = 3, 8, 64
@@ -29,7 +27,7 @@ def cores() -> int:
     return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
-def run_each(
+def run_each[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     *,
@@ -58,7 +56,7 @@ def run_each(
         yield from ((item, _guarded(function, item)) for item in items)
 
 
-def in_order(
+def in_order[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], **settings: Any
 ) -> Results[Item, Result]:
     """`run_each`, in the order of the items. No two may be the same object."""
@@ -70,7 +68,9 @@ def in_order(
             yield due.pop(first), early.pop(first)
 
 
-def _guarded(function: Callable[[Item], Result], item: Item) -> Result | ChordpathError:
+def _guarded[Item, Result](
+    function: Callable[[Item], Result], item: Item
+) -> Result | ChordpathError:
     try:
         return function(item)
     except ChordpathError as error:
@@ -82,8 +82,8 @@ def _guarded(function: Callable[[Item], Result], item: Item) -> Result | Chordpa
         return ChordpathError(f"a fault in chordpath: {error!r}")
 
 
-def _feed(
-    executor: "Executor",
+def _feed[Item, Result](
+    executor: Executor,
     function: Callable[[Item], Result],
     items: Iterator[Item],
     window: int,
@@ -116,7 +116,7 @@ def _feed(
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple["Executor", int, Callable[[], None]]]:
+def _cluster(address: str) -> Iterator[tuple[Executor, int, Callable[[], None]]]:
     """A Dask executor, how many items to give it, and a check that it is still there."""
     import logging
 

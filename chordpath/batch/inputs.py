@@ -36,7 +36,7 @@ class Input:
     name: str  # the path, as given or as found; a member's goes on from its archive's
     stem: str  # its results' path under the output folder, without their extensions
     archive: str | None = None
-    member: "Member | None" = None
+    member: Member | None = None
 
 
 def find(names: Iterable[str], fail: Fail, *, packed: bool = False) -> list[Input]:

@@ -36,7 +36,7 @@ class Processes(ThreadPoolExecutor):
         for _ in range(count):  # before any thread is there to hold a lock across the fork
             self._idle.put(self._start())
 
-    def __enter__(self) -> "Processes":
+    def __enter__(self) -> Processes:
         try:
             self._call(int)
         except ChordpathError as error:

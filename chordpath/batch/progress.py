@@ -3,14 +3,13 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from chordpath.labels.exports.plain import printable
 
 if TYPE_CHECKING:
     import rich.progress
 
-Item = TypeVar("Item")
 
 _REDRAW_SECONDS = 0.2
 
@@ -46,7 +45,7 @@ class Progress:
         self._line.refresh()
         self._drawn_at = time.monotonic()
 
-    def track(self, items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+    def track[Item](self, items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
         self._line, self._drawn_at = None, -_REDRAW_SECONDS
         for done, item in enumerate(items, 1):
             yield item
@@ -59,7 +58,7 @@ class Progress:
             self._line.stop()
 
 
-def _line(*, with_bar: bool) -> "rich.progress.Progress":
+def _line(*, with_bar: bool) -> rich.progress.Progress:
     from rich import console, progress
 
     status = progress.TextColumn("{task.description}", markup=False)

@@ -78,7 +78,7 @@ def _given(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) is not ParameterSource.DEFAULT
 
 
-def _from_sound(bare: dict[str, Any], choices: dict[str, Any]) -> Iterator["Change"]:
+def _from_sound(bare: dict[str, Any], choices: dict[str, Any]) -> Iterator[Change]:
     from chordpath.live import LiveAudio
     from chordpath.live.pcm import Layout, Pcm
 
@@ -101,7 +101,7 @@ def _from_sound(bare: dict[str, Any], choices: dict[str, Any]) -> Iterator["Chan
         yield from live.finish()
 
 
-def _from_midi(wanted: str, choices: dict[str, Any]) -> Iterator["Change"]:
+def _from_midi(wanted: str, choices: dict[str, Any]) -> Iterator[Change]:
     import mido
 
     from chordpath.live import LiveMidi

@@ -7,15 +7,13 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from chordpath.labels.exports import TIME_UNITS
 from chordpath.labels.exports.plain import printable
 from chordpath_core.errors import ChordpathError
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def _checked(ctx: click.Context, option: click.Parameter, value: Any) -> Any:
@@ -97,13 +95,13 @@ _HINTS = [
 ]
 
 
-def hints(command: Command) -> Command:
+def hints[Command: Callable[..., Any]](command: Command) -> Command:
     for option in reversed(_HINTS):
         command = option(command)
     return command
 
 
-def analysis(command: Command) -> Command:
+def analysis[Command: Callable[..., Any]](command: Command) -> Command:
     return model(vocabulary(transitions(chroma_from(command))))
 
 

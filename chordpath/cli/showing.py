@@ -52,8 +52,8 @@ def shared_options(command: options.Command) -> options.Command:
 
 @dataclass(frozen=True)
 class Shown:
-    shown: "Analysis"  # with the user's labels, if there are any
-    analyzer: "Analyzer"
+    shown: Analysis  # with the user's labels, if there are any
+    analyzer: Analyzer
     inputs: list[str]  # files that the output must not replace
 
 

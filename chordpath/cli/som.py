@@ -302,7 +302,7 @@ def generate(map_file: str, output: str, force: bool, **choices: Any) -> None:
     click.echo(f"{printable(output)}: {' '.join(f'{r},{c}' for r, c in melody.path)}")
 
 
-def _findings(name: str, placement: "Placement", bar: int | None, top: int) -> dict[str, Any]:
+def _findings(name: str, placement: Placement, bar: int | None, top: int) -> dict[str, Any]:
     """What `place` says of a piece: the `top` matches of one bar, or the best match of each."""
     nodes = placement.nodes
     wanted = dict.fromkeys(nodes, 1) if bar is None else {bar: top}

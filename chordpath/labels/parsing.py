@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
-from typing import TypeVar
 
 from chordpath.labels.rows import ROUNDING
 from chordpath_core.errors import ChordpathError
@@ -12,8 +11,6 @@ from chordpath_core.io.limits import check_duration
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import SCALES, Key
 from chordpath_core.theory.spans import Spans
-
-Value = TypeVar("Value")
 
 _UNSCORED = ("X", "x")
 _NO_KEY = ("", "n", "x", "silence")
@@ -44,7 +41,9 @@ def check_times(start: float, end: float) -> None:
     check_duration(max(abs(start), end) if end < math.inf else abs(start))
 
 
-def gap_free(rows: Iterable[tuple[float, float, Value | None]], gap: Value | None) -> Spans[Value]:
+def gap_free[Value](
+    rows: Iterable[tuple[float, float, Value | None]], gap: Value | None
+) -> Spans[Value]:
     """In order, with overlaps trimmed from the later label and gaps closed or filled."""
     kept: list[tuple[float, float, Value | None]] = []
     for start, end, value in sorted(rows, key=lambda row: row[0]):

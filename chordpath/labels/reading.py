@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from chordpath.labels.exports import EXTENSIONS, check_time_unit
 from chordpath.labels.parsing import check_times, gap_free, parse_chord, parse_key
@@ -18,8 +17,6 @@ from chordpath_core.io.tables import read_rows
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.spans import Spans
-
-Value = TypeVar("Value")
 
 _KEYS_FILE = re.compile(r"(^|\.)(keys?|tonics)(\.|$)", re.IGNORECASE)
 _TABLES = (".lab", ".txt", ".csv", ".tsv", ".tonics")
@@ -136,7 +133,7 @@ def _is_label(kind: str, text: str) -> bool:
     return bool(text)
 
 
-def _parsed(
+def _parsed[Value](
     table: LabelTable, parse: Callable[..., Value | None], *columns: list[str]
 ) -> Iterable[tuple[float, float, Value | None]]:
     for row, (start, end), *texts in zip(table.rows, table.times, *columns, strict=True):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from chordpath.labels.reading import read_labels, with_keys_beside
-from chordpath.labels.timed import Labels, Value, on_subdivisions
+from chordpath.labels.timed import Labels, on_subdivisions
 from chordpath_core.arrays import Floats, distinct, nearest_of
 from chordpath_core.decoding.analysis import Segment, Transcription
 from chordpath_core.decoding.decoder import with_timeline
@@ -93,7 +93,9 @@ def _with_settled_keys(labels: Labels, music: Transcription) -> Labels:
     return replace(labels, keys=Spans(edges, keys.values), has_scales=True)
 
 
-def _fitted(spans: Spans[Value], music: Transcription, outside: Value | None) -> Spans[Value]:
+def _fitted[Value](
+    spans: Spans[Value], music: Transcription, outside: Value | None
+) -> Spans[Value]:
     """From the start of the music to its end, with rounded times made exact again."""
     edges = on_subdivisions(spans.edges.clip(0, music.duration), music.timeline, _SNAP_SECONDS)
     edges = np.maximum.accumulate(_snapped_to(edges, music.chords.edges))

@@ -1,7 +1,6 @@
 """The chords and keys of one piece as a file gives them, and their unit of time."""
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +15,6 @@ from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.timeline import Bars, Timeline
-
-Value = TypeVar("Value")
 
 _PLACES_IN_A_QUARTER = 48
 # Labels are in the wrong unit if another makes this much more of their roots agree. With fewer
@@ -44,7 +41,7 @@ class Labels:
     bar_numbers: Spans[int] | None = None  # of a file that counts in bars
 
     @staticmethod
-    def of(music: Transcription, name: PathName = "") -> "Labels":
+    def of(music: Transcription, name: PathName = "") -> Labels:
         name = name or music.file_name or "the analysis"
         return Labels(name, music.chords, music.keys, "seconds", True, True, music.timeline)
 
@@ -66,7 +63,7 @@ class Labels:
     def _edges(self) -> Floats:
         return (self.chords or self.keys or Spans.of([])).edges
 
-    def in_unit(self, time: str, timeline: Timeline | None) -> "Labels":
+    def in_unit(self, time: str, timeline: Timeline | None) -> Labels:
         if self.bar_numbers and timeline and timeline.bars:
             return self._on_bars(self.bar_numbers, timeline.bars).in_unit(time, timeline)
         if time == self.time:
@@ -76,12 +73,12 @@ class Labels:
                 raise ChordpathError(f"is in {self.time}, but the music has no steady beat")
         convert = timeline.to_seconds if time == "seconds" else timeline.to_quarters
 
-        def converted(spans: Spans[Value] | None) -> Spans[Value] | None:
+        def converted[Value](spans: Spans[Value] | None) -> Spans[Value] | None:
             return spans and Spans(convert(spans.edges).round(DECIMALS), spans.values)
 
         return replace(self, chords=converted(self.chords), keys=converted(self.keys), time=time)
 
-    def fitted_to(self, other: "Labels") -> "Labels":
+    def fitted_to(self, other: Labels) -> Labels:
         """Without their bar numbers, if the labels fit the other's chords better by length alone.
 
         Some editions give a pickup, or the second half of a split bar, a number of its own.
@@ -93,7 +90,7 @@ class Labels:
             key=lambda labels: labels.in_unit(other.time, other.timeline).agreement(other),
         )
 
-    def beside(self, music: Transcription) -> "Labels":
+    def beside(self, music: Transcription) -> Labels:
         """In seconds, if they can belong to this music."""
         own = Labels.of(music, "the music")
         labels = self.fitted_to(own).in_unit("seconds", music.timeline)
@@ -109,11 +106,11 @@ class Labels:
                 )
         return labels
 
-    def agreement(self, other: "Labels") -> float:
+    def agreement(self, other: Labels) -> float:
         """The share of the time that both name a root in which it is the same one."""
         return _agreement(*self._comparable(other))
 
-    def check_unit(self, other: "Labels") -> None:
+    def check_unit(self, other: Labels) -> None:
         """Refuse to be compared with other labels of the piece, if the times are in another unit.
 
         A plain file does not say its unit, and the wrong one would give nonsense with no sign.
@@ -152,7 +149,7 @@ class Labels:
                     "chords: their times are in different units, such as quarters or frames"
                 )
 
-    def _on_bars(self, numbers: Spans[int], bars: Bars) -> "Labels":
+    def _on_bars(self, numbers: Spans[int], bars: Bars) -> Labels:
         """Each bar's labels moved to the music's bar of that number.
 
         An analyst leaves out pickups and first endings, which would shift all that follows.
@@ -162,7 +159,7 @@ class Labels:
         for start, _, number in numbers:
             shifts.append(starts[number] - start if number in starts else shifts[-1])
 
-        def moved(spans: Spans[Value] | None) -> Spans[Value] | None:
+        def moved[Value](spans: Spans[Value] | None) -> Spans[Value] | None:
             if not spans:
                 return None
             bar = np.searchsorted(numbers.edges, spans.edges, "right")
@@ -171,7 +168,7 @@ class Labels:
 
         return replace(self, chords=moved(self.chords), keys=moved(self.keys), bar_numbers=None)
 
-    def _comparable(self, other: "Labels") -> tuple[Spans[int], Spans[int]]:
+    def _comparable(self, other: Labels) -> tuple[Spans[int], Spans[int]]:
         """The roots of both, or the tonics where either has no chords."""
         if self.chords and other.chords:
             return self._roots(), other._roots()

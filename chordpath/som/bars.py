@@ -55,7 +55,7 @@ class BarTable:
         """Where each bar's notes start, and where the last bar's end."""
         return np.append(0, np.cumsum(self.counts, dtype=int))
 
-    def select(self, rows: Ints | Bools) -> "BarTable":
+    def select(self, rows: Ints | Bools) -> BarTable:
         counts = self.counts[rows].astype(int)
         notes = np.repeat(self.edges[1:][rows] - np.cumsum(counts), counts)
         notes += np.arange(len(notes))
@@ -69,7 +69,7 @@ class BarTable:
     def columns(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def with_pieces(self, pieces: Ints) -> "BarTable":
+    def with_pieces(self, pieces: Ints) -> BarTable:
         return replace(self, pieces=pieces.astype(np.int32))
 
     def notes(self, row: int) -> tuple[Ints, Ints]:

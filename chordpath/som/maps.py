@@ -34,7 +34,7 @@ _DEFAULT_BARS = 8
 _TEMPOS = (4, 1000)  # MIDI holds nothing slower
 
 
-def load(path: PathName) -> "Map":
+def load(path: PathName) -> Map:
     """Open a map that `Map.save` or `chordpath som train` wrote.
 
     Parameters

@@ -92,7 +92,7 @@ class Nodes:
         return len(self.transitions)
 
     @classmethod
-    def uniform(cls, states: States) -> "Nodes":
+    def uniform(cls, states: States) -> Nodes:
         """One node that knows nothing."""
         moves = states.allowed / states.allowed.sum(axis=1, keepdims=True)
         return cls(states, moves[None], np.full((1, len(states.ticks), 12), 1 / 12))
@@ -103,7 +103,7 @@ class Nodes:
         moves[: self.states.first_end] = self.transitions[node]
         return moves
 
-    def refitted(self, counts: Floats, smoothing: float) -> "Nodes":
+    def refitted(self, counts: Floats, smoothing: float) -> Nodes:
         """Baum-Welch's update from a row of weighted counts for each new node.
 
         Each state's old distributions count for `smoothing` visits, and stay if it has no other.

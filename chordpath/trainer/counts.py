@@ -27,7 +27,7 @@ class Counts:
     moves: Floats  # (chords, chords)
 
     @classmethod
-    def prior(cls, chords: Vocabulary) -> "Counts":
+    def prior(cls, chords: Vocabulary) -> Counts:
         """What gives the starting model: Gaussians at the templates, and uniform transitions."""
         normal = Gaussians.at_templates(chords).distributions
         means = _with_ones(normal.means)
@@ -36,10 +36,10 @@ class Counts:
         moves = TransitionMatrix.uniform(chords, _STAY).probabilities
         return cls(chords, _PRIOR_FRAMES * moments, _PRIOR_FRAMES * moves)
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(self.chords, self.moments + other.moments, self.moves + other.moves)
 
-    def in_every_key(self) -> "Counts":
+    def in_every_key(self) -> Counts:
         """As if the music had also been heard in the other eleven keys.
 
         Pooling counts, rather than probabilities, lets the keys that were played outweigh the rest.

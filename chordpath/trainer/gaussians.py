@@ -85,7 +85,7 @@ class _Moments(hmm.Gaussian):
 
     sums: Floats
 
-    def fitted(self, observations: Floats, weights: Floats) -> "_Moments":
+    def fitted(self, observations: Floats, weights: Floats) -> _Moments:
         self.sums = weighted_moments(observations, weights)
         return self
 

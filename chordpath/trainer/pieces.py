@@ -18,7 +18,7 @@ from chordpath_core.model.frames import Frames
 from chordpath_core.model.model import Model, Shipped
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.spans import Spans, Value
+from chordpath_core.theory.spans import Spans
 from chordpath_symbolic.analyze import analyze_notes
 from chordpath_symbolic.features.frames import note_frames
 from chordpath_symbolic.notes import NoteTable
@@ -35,7 +35,7 @@ class Piece:
     """The music is kept as it was read, which takes far less memory than its features."""
 
     name: str
-    music: "NoteTable | AudioFeatures"
+    music: NoteTable | AudioFeatures
     chords: Spans[Chord] | None = None  # in seconds
     keys: Spans[Key] | None = None
 
@@ -93,7 +93,7 @@ def read_piece(
     return Piece(name, music, chords, keys)
 
 
-def _ended(labels: Spans[Value] | None, seconds: float) -> Spans[Value] | None:
+def _ended[Value](labels: Spans[Value] | None, seconds: float) -> Spans[Value] | None:
     """The last of a file of instants lasts as long as the music."""
     if labels is None or labels.end < math.inf:
         return labels

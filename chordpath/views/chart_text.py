@@ -54,7 +54,7 @@ def body(sheet: Sheet) -> list[str]:
             rows += wrap(f"[{part.name}]  {part.times}", _PAGE_COLUMNS, subsequent_indent=" " * 5)
             rows += [f"({cut})" for cut in part.cuts]
         for line, need in lines:
-            crowded = len(need) > len(shared) or any(map(int.__gt__, need, shared))
+            crowded = len(need) > len(shared) or any(map(int.__gt__, need, shared, strict=False))
             rows += _rows(sheet, line, need if crowded else shared, margin)
             rows += [""] * (sheet.style.roman or not sheet.metre)
     return rows

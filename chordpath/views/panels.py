@@ -21,7 +21,7 @@ from chordpath_core.decoding.analysis import Trace, Transcription
 from chordpath_core.model.transitions import TransitionMatrix
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
-from chordpath_core.theory.spans import Spans, Value
+from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import identity, nearest
 
 Window = tuple[float, float]  # seconds
@@ -181,7 +181,7 @@ def _names(chords: Iterable[Chord], analysis: Transcription) -> list[str]:
     return [engraved(chord.name) for chord in spelled]
 
 
-def _within(spans: Spans[Value], window: Window) -> list[tuple[float, float, Value]]:
+def _within[Value](spans: Spans[Value], window: Window) -> list[tuple[float, float, Value]]:
     return spans.between(*window).known()
 
 
@@ -200,7 +200,7 @@ def _words(axes: Axes, spans: list[tuple[float, float, str]], top: float, window
             axes.text((start + end) / 2, top + 0.5, name, look, ha="center", va="center")
 
 
-def _blocks(
+def _blocks[Value](
     axes: Axes,
     spans: Sequence[tuple[float, float, Value]],
     fills: list[str],

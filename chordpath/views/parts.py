@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from chordpath.views.display import clock
 from chordpath.views.notation import Bar
 from chordpath.views.repeats import Bars, models, phrases
 
 _ORDINAL_ENDINGS = {1: "st", 2: "nd", 3: "rd"}
-
-_T = TypeVar("_T")
 
 
 class Alternative(NamedTuple):
@@ -30,7 +28,7 @@ class Line:
     times: int = 1  # more where it closes a repeat
     alternatives: tuple[Alternative, ...] = ()
 
-    def cut(self, first: int, stop: int) -> "Line":
+    def cut(self, first: int, stop: int) -> Line:
         """Some of its bars, with the signs that belong to them."""
         others = (other._replace(bars=other.bars[first:stop]) for other in self.alternatives)
         last = stop >= len(self.bars)
@@ -134,9 +132,9 @@ def _printed_once(plays: list[_Play], width: int) -> tuple[Part, list[int]]:
     return Part(name, starts, tuple(lines), tuple(cuts)), sorted(breaks)
 
 
-def _by_play(values: Sequence[_T]) -> list[tuple[str, _T]]:
+def _by_play[T](values: Sequence[T]) -> list[tuple[str, T]]:
     """Each distinct value after the plays that have it, such as "1st,3rd"."""
-    plays: dict[_T, list[str]] = defaultdict(list)
+    plays: dict[T, list[str]] = defaultdict(list)
     for number, value in enumerate(values, 1):
         ending = "th" if number // 10 % 10 == 1 else _ORDINAL_ENDINGS.get(number % 10, "th")
         plays[value].append(f"{number}{ending}")

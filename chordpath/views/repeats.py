@@ -38,7 +38,7 @@ def models(plays: Sequence[Bars]) -> list[Bars]:
     for model, other in permutations(range(len(versions)), 2):
         own, theirs = coded[model], coded[other]
         longer = max(len(own), len(theirs))
-        changed = longer - sum(map(int.__eq__, own, theirs))
+        changed = longer - sum(map(int.__eq__, own, theirs, strict=False))
         alike = changed <= _MOST_CHANGED * longer
         if alike and plain[model] and plain[other] and times[other] <= _MOST_PLAYS:
             near[model][other] = changed

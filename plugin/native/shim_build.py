@@ -50,7 +50,7 @@ def system_compiler() -> tuple[str, ...] | None:
         probe.write_text("#include <spawn.h>\nint main(void) { return 0; }\n")
         try:
             subprocess.run(["cc", *both, probe], cwd=folder, capture_output=True, check=True)
-        except (OSError, subprocess.CalledProcessError):
+        except OSError, subprocess.CalledProcessError:
             return None
     return ("cc", *both)
 

@@ -57,11 +57,11 @@ class NoteTable:
     instruments: tuple[Instrument, ...] = ()  # if empty, each part is one
     has_symbols: bool = False  # whether the score has chord symbols of its own
 
-    def select(self, which: Ints | NDArray[np.bool_]) -> "NoteTable":
+    def select(self, which: Ints | NDArray[np.bool_]) -> NoteTable:
         """The same piece with only some of its notes."""
         return replace(self, notes=self.notes[which])
 
-    def recounted(self, timeline: Timeline) -> "NoteTable":
+    def recounted(self, timeline: Timeline) -> NoteTable:
         """The same notes at the same seconds, counted in another timeline's quarters."""
         if timeline is self.timeline:
             return self

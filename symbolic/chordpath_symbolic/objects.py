@@ -15,7 +15,7 @@ _MELODIC_CHANNELS = 15
 _PORTS = 128
 
 
-def is_stream(source: object) -> "TypeGuard[Stream[Any]]":
+def is_stream(source: object) -> TypeGuard[Stream[Any]]:
     """Whether it is a music21 Stream."""
     return _is_instance(source, "music21.stream", "Stream")
 

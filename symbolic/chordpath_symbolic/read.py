@@ -43,7 +43,7 @@ class Music:
 
     midi: bytes | None = None
     musicxml: bytes | None = None  # plain or compressed; other notations are converted to it
-    stream: "Stream[Any] | None" = None
+    stream: Stream[Any] | None = None
     table: NoteTable | None = None  # of an array of notes
 
     def notes(self) -> NoteTable:

@@ -10,15 +10,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import Key
 from chordpath_core.theory.pitch import degree_semitones
 from chordpath_core.theory.quality import degrees, semitones
 from chordpath_core.theory.spans import Spans
-
-Value = TypeVar("Value")
 
 MEASURES = (
     *("root", "majmin", "sevenths", "majmin_inv", "sevenths_inv", "tetrads", "exact", "seg"),
@@ -38,7 +36,7 @@ class Tally:
     right: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     scored: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         for measure, duration in other.scored.items():
             self.right[measure] += other.right[measure]
             self.scored[measure] += duration
@@ -145,7 +143,7 @@ def _colour(sound: _Sound) -> frozenset[int]:
     return notes - optional
 
 
-def _on_one_span(
+def _on_one_span[Value](
     reference: Spans[Value], estimate: Spans[Value]
 ) -> tuple[Spans[Value], Spans[Value]]:
     end = reference.end
@@ -155,7 +153,7 @@ def _on_one_span(
     return reference.between(reference.start, end), estimate.between(reference.start, end)
 
 
-def _overlaps(
+def _overlaps[Value](
     reference: Spans[Value], estimate: Spans[Value]
 ) -> dict[tuple[Value | None, Value | None], float]:
     """How long each pair of values holds."""

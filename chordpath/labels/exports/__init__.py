@@ -35,7 +35,7 @@ def format_of(path: PathName) -> str:
     return max(matches, key=lambda format: len(EXTENSIONS[format]))
 
 
-def render(analysis: "Transcription", format: str, time: str = "seconds") -> str:
+def render(analysis: Transcription, format: str, time: str = "seconds") -> str:
     if format not in EXTENSIONS:
         raise ChordpathError(f"{format!r} is not a format; choose from {', '.join(EXTENSIONS)}")
     check_time_unit(time)

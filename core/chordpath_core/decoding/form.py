@@ -87,11 +87,11 @@ def find_sections(
         cuts = [*(first + _section_starts(music.at(range(first, stop)), inside)).tolist(), stop]
         if stop < count and cuts[-2] - first > _STRETCH_STEPS // 2:
             cuts.pop()  # the last section was cut short, and opens the next stretch instead
-        own = list(map(range, cuts, cuts[1:]))
+        own = list(map(range, cuts, cuts[1:], strict=False))
         groups += _continued_groups(music, own, dict(zip(spans, groups, strict=True)))
         spans += own
     seconds = times[[*(span.start for span in spans), count]].tolist()
-    return tuple(map(Section, seconds, seconds[1:], map(_letters, groups)))
+    return tuple(map(Section, seconds, seconds[1:], map(_letters, groups), strict=False))
 
 
 def in_steps(

@@ -28,7 +28,7 @@ class Steps(NamedTuple):
     chroma: Floats  # (steps, 12)
     chords: Floats  # (steps, 24): the share of the step in which each note, then bass, is named
 
-    def at(self, steps: ArrayLike) -> "Steps":
+    def at(self, steps: ArrayLike) -> Steps:
         return Steps(self.chroma[np.asarray(steps)], self.chords[np.asarray(steps)])
 
 

@@ -44,13 +44,13 @@ class Discrete:
         scores: Floats = log(self.probabilities.T)[symbols]
         return scores
 
-    def fitted(self, observations: Ints, weights: Floats) -> "Discrete":
+    def fitted(self, observations: Ints, weights: Floats) -> Discrete:
         """Re-estimated from `weights[frame, state]`. A state with no weight keeps its row."""
         counts = np.zeros(self.probabilities.shape[::-1])
         np.add.at(counts, observations, weights)
         return Discrete(normalised(counts.T, self.probabilities))
 
-    def sample(self, states: Ints, random: "np.random.Generator") -> Ints:
+    def sample(self, states: Ints, random: np.random.Generator) -> Ints:
         return draw(self.probabilities[states], random)
 
 
@@ -105,7 +105,7 @@ class Gaussian:
         densities: Floats = -0.5 * (distances + volumes)
         return densities
 
-    def fitted(self, observations: Floats, weights: Floats) -> "Gaussian":
+    def fitted(self, observations: Floats, weights: Floats) -> Gaussian:
         """Re-estimated from `weights[frame, state]`. A state with no weight stays as it is."""
         means, covariances = self.means.copy(), self.covariances.copy()
         for state in np.flatnonzero(weights.sum(axis=0) > 0):
@@ -117,7 +117,7 @@ class Gaussian:
             )
         return Gaussian(means, covariances, ridge=self.ridge)
 
-    def sample(self, states: Ints, random: "np.random.Generator") -> Floats:
+    def sample(self, states: Ints, random: np.random.Generator) -> Floats:
         noise = random.standard_normal((len(states), self.means.shape[1], 1))
         spread: Floats = np.linalg.cholesky(self.covariances)[states] @ noise
         return self.means[states] + spread[..., 0]
@@ -138,7 +138,7 @@ def normalised(counts: Floats, otherwise: Floats) -> Floats:
     return np.where(totals > 0, counts / np.where(totals > 0, totals, 1), otherwise)
 
 
-def draw(probabilities: Floats, random: "np.random.Generator") -> NDArray[Any]:
+def draw(probabilities: Floats, random: np.random.Generator) -> NDArray[Any]:
     """One index from each row."""
     cumulative = probabilities.cumsum(axis=-1)
     thresholds = random.random((*cumulative.shape[:-1], 1)) * cumulative[..., -1:]

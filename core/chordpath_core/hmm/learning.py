@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,13 +19,11 @@ from chordpath_core.hmm.emissions import (
 from chordpath_core.hmm.inference import log_likelihood, sweep_backward, sweep_forward
 from chordpath_core.hmm.transitions import UNDERFLOW, DenseMoves
 
-Emissions = TypeVar("Emissions", Discrete, Gaussian)
-
 _BATCH_VALUES = 2_000_000  # frames times states swept at once: 16 MB an array
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class HMM(Generic[Emissions]):
+class HMM[Emissions: (Discrete, Gaussian)]:
     """A whole hidden Markov model, in probabilities rather than logarithms.
 
     Parameters
@@ -66,9 +64,7 @@ class HMM(Generic[Emissions]):
         """The likeliest states of one sequence."""
         return viterbi(*self._logs(observations))[0]
 
-    def sample(
-        self, length: int, *, seed: "int | np.random.Generator"
-    ) -> tuple[Ints, NDArray[Any]]:
+    def sample(self, length: int, *, seed: int | np.random.Generator) -> tuple[Ints, NDArray[Any]]:
         """Random states, and what they emit."""
         random = np.random.default_rng(seed)
         states = np.empty(length, dtype=int)
@@ -81,7 +77,7 @@ class HMM(Generic[Emissions]):
         return log(self.start), log(self.transitions), self.emissions.log_scores(observations)
 
 
-def baum_welch(
+def baum_welch[Emissions: (Discrete, Gaussian)](
     model: HMM[Emissions],
     sequences: Sequence[ArrayLike],
     *,
@@ -134,7 +130,7 @@ def baum_welch(
     return model, history
 
 
-def _round(
+def _round[Emissions: (Discrete, Gaussian)](
     model: HMM[Emissions], observations: NDArray[Any], lengths: Ints, weights: Floats
 ) -> tuple[HMM[Emissions], float]:
     moves = DenseMoves(log(model.transitions))

@@ -59,7 +59,7 @@ class DenseMoves:
             totals[lost] = np.logaddexp.reduce(logs[*sequences] + self.incoming[states], axis=-1)
         return totals
 
-    def reversed(self) -> "DenseMoves":
+    def reversed(self) -> DenseMoves:
         return DenseMoves(self.incoming)
 
 
@@ -83,7 +83,7 @@ class SwitchMoves:
         totals: Floats = np.logaddexp(logs + self.log_stay_surplus[frame], switched)
         return totals
 
-    def reversed(self) -> "SwitchMoves":
+    def reversed(self) -> SwitchMoves:
         return self
 
 

@@ -35,7 +35,7 @@ class Gaussians:
     distributions: Gaussian
 
     @classmethod
-    def at_templates(cls, chords: Vocabulary) -> "Gaussians":
+    def at_templates(cls, chords: Vocabulary) -> Gaussians:
         """The starting point for fitting: "no chord" is flat, and every variance the same."""
         means = unit_rows(np.where([[bool(chord)] for chord in chords], templates(chords), 1))
         covariances = np.tile(0.05 * np.eye(12), (len(chords), 1, 1))

@@ -38,7 +38,7 @@ class Evidence:
         scales: tuple[str, ...],
         key_log_scores: Floats,
         frame_change: Floats | None = None,
-    ) -> "Evidence":
+    ) -> Evidence:
         """For steps that start at these frames."""
         return cls(
             np.append(frames.edges[starts], frames.edges[-1]),
@@ -57,7 +57,7 @@ class Evidence:
     def middles(self) -> Floats:
         return (self.edges[:-1] + self.edges[1:]) / 2
 
-    def on_grid(self, edges: Floats) -> "Evidence":
+    def on_grid(self, edges: Floats) -> Evidence:
         """The same evidence in other steps, each the mean over its time.
 
         The edges rise strictly, within the old ones. The probability of a change goes to the

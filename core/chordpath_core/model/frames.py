@@ -35,7 +35,7 @@ class Frames:
         """`weights`, or 1 for each frame."""
         return np.ones(len(self.silent), np.float32) if self.weights is None else self.weights
 
-    def since(self, first: int) -> "Frames":
+    def since(self, first: int) -> Frames:
         """Without the frames before `first`."""
         given = self.network_input
         return Frames(

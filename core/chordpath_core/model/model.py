@@ -75,14 +75,14 @@ class Model:
     transitions: TransitionMatrix | None = None  # None for stay-or-switch
     harmony: Harmony | None = None
 
-    def with_transitions(self, transitions: TransitionMatrix) -> "Model":
+    def with_transitions(self, transitions: TransitionMatrix) -> Model:
         """The same emissions, decoded frame by frame over the matrix's chords."""
         return replace(self, transitions=transitions, harmony=None)
 
-    def with_decoding(self, **settings: float) -> "Model":
+    def with_decoding(self, **settings: float) -> Model:
         return replace(self, decoding=replace(self.decoding, **settings))
 
-    def without_harmony(self) -> "Model":
+    def without_harmony(self) -> Model:
         """An HMM that only smooths: every move is as likely as any other."""
         return self.with_decoding(
             transition_scale=0,
@@ -94,7 +94,7 @@ class Model:
             reuse_scale=0,
         )
 
-    def without_hmm(self) -> "Model":
+    def without_hmm(self) -> Model:
         """Each step judged by itself."""
         free = self.without_harmony()
         return free.with_decoding(switch_cost=0, change_scale=0, key_switch_cost=0)

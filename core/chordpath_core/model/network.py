@@ -67,7 +67,7 @@ class Layout:
         return shapes
 
     @classmethod
-    def of(cls, weights: Weights) -> "Layout":
+    def of(cls, weights: Weights) -> Layout:
         depths = list(takewhile(bool, (len(_blocks(weights, level, "up")) for level in count())))
         widths = [len(weights[f"{level}.up0.bias"]) for level in range(len(depths))]
         return cls(tuple(widths), tuple(depths), weights["0.up0.pitch"].shape[1])

@@ -23,18 +23,18 @@ class TransitionMatrix:
             raise ValueError(f"expected transitions between {len(self.chords)} chords")
 
     @classmethod
-    def uniform(cls, chords: Vocabulary, stay: float) -> "TransitionMatrix":
+    def uniform(cls, chords: Vocabulary, stay: float) -> TransitionMatrix:
         """Stay with the given probability, else move to any other chord alike."""
         probabilities = np.full((len(chords), len(chords)), (1 - stay) / (len(chords) - 1))
         np.fill_diagonal(probabilities, stay)
         return cls(chords, probabilities)
 
     @classmethod
-    def from_weights(cls, chords: Vocabulary, weights: Floats) -> "TransitionMatrix":
+    def from_weights(cls, chords: Vocabulary, weights: Floats) -> TransitionMatrix:
         """From counts, or rows on any scale. A chord that is never left stays."""
         return cls(chords, normalised(weights, np.eye(len(chords))))
 
-    def over(self, chords: Vocabulary) -> "TransitionMatrix":
+    def over(self, chords: Vocabulary) -> TransitionMatrix:
         """The same habits for other chords, each moving like the most similar one here."""
         if chords == self.chords:
             return self

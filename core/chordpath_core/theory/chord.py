@@ -45,7 +45,7 @@ class Chord:
     bass_degree: str = "1"
 
     @classmethod
-    def parse(cls, label: str) -> "Chord":
+    def parse(cls, label: str) -> Chord:
         """Read a Harte label or a lead-sheet name.
 
         Parameters
@@ -119,7 +119,7 @@ class Chord:
         upper = (lowest_upper + (note.pitch_class - lowest_upper) % 12 for note in self.notes)
         return [lowest_bass + (self.bass.pitch_class - lowest_bass) % 12, *sorted(upper)]
 
-    def transposed(self, semitones: int) -> "Chord":
+    def transposed(self, semitones: int) -> Chord:
         """The chord moved up, with the plainest spelling. `Key.spell` fits it to a key.
 
         Parameters
@@ -141,7 +141,7 @@ class Chord:
         pitch_class = self.root.pitch_class + semitones
         return replace(self, root=PitchName.nearest(pitch_class, _PLAIN_SPELLING_CENTRE))
 
-    def over(self, bass: PitchName) -> "Chord":
+    def over(self, bass: PitchName) -> Chord:
         """The chord with another bass. D over G flat still has its own third there."""
         if self.root is None:
             return self

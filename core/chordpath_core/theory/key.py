@@ -77,7 +77,7 @@ class Key:
             object.__setattr__(self, "scale", "major" if self.mode == "maj" else "minor")
 
     @classmethod
-    def parse(cls, label: str) -> "Key":
+    def parse(cls, label: str) -> Key:
         """Read a key's label or name.
 
         Parameters
@@ -111,17 +111,17 @@ class Key:
         return cls(PitchName.parse(match[1].upper() + accidentals), SCALES[scale][0], scale)
 
     @classmethod
-    def of(cls, pitch_class: int, mode: Mode) -> "Key":
+    def of(cls, pitch_class: int, mode: Mode) -> Key:
         """The major or minor key with the fewest accidentals."""
         return cls.in_scale(pitch_class, "major" if mode == "maj" else "minor")
 
     @classmethod
-    def in_scale(cls, pitch_class: int, scale: str) -> "Key":
+    def in_scale(cls, pitch_class: int, scale: str) -> Key:
         """The key with the fewest accidentals; of six each, Gb major, Eb minor and B lydian."""
         centre = max(-_SIGNATURE_SHIFTS[scale], 0)
         return cls(PitchName.nearest(pitch_class, centre), SCALES[scale][0], scale)
 
-    def with_scale(self, scale: str) -> "Key":
+    def with_scale(self, scale: str) -> Key:
         """The key on the same tonic in another scale."""
         if scale not in SCALES:
             raise ChordpathError(f"{scale!r} is not a scale: give one of {', '.join(SCALES)}")
@@ -157,7 +157,7 @@ class Key:
         """As it stands before a numeral: `Eb` for major and `f#` for minor."""
         return str(self.tonic) if self.mode == "maj" else str(self.tonic).lower()
 
-    def transposed(self, semitones: int) -> "Key":
+    def transposed(self, semitones: int) -> Key:
         """The key moved up, with the fewest accidentals."""
         return Key.in_scale(self.tonic.pitch_class + semitones, self.scale)
 

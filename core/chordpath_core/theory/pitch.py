@@ -29,18 +29,18 @@ class PitchName:
     fifths: int
 
     @classmethod
-    def parse(cls, text: str) -> "PitchName":
+    def parse(cls, text: str) -> PitchName:
         match = _NAME.fullmatch(ascii_accidentals(text))
         if not match:
             raise ChordpathError(f"{text!r} is not a note name")
         return cls.of(match[1], _alteration(match[2]))
 
     @classmethod
-    def of(cls, letter: str, alter: int = 0) -> "PitchName":
+    def of(cls, letter: str, alter: int = 0) -> PitchName:
         return cls(_LETTERS.index(letter) - 1 + 7 * alter)
 
     @classmethod
-    def nearest(cls, pitch_class: int, centre: float) -> "PitchName":
+    def nearest(cls, pitch_class: int, centre: float) -> PitchName:
         """The spelling of a pitch class closest to a place on the line; flats win a tie."""
         fifths = 7 * int(pitch_class) % 12
         return cls(fifths - 12 * int((fifths - centre + 6) // 12))
@@ -65,15 +65,15 @@ class PitchName:
         return _FLATTEST_PLAIN <= self.fifths <= _SHARPEST_PLAIN
 
     @property
-    def plain(self) -> "PitchName":
+    def plain(self) -> PitchName:
         """B for C flat, and G for F double sharp. A plain name stays as it is."""
         towards = min(max(self.fifths, _FLATTEST_PLAIN + 6), _SHARPEST_PLAIN - 5)
         return PitchName.nearest(self.pitch_class, towards)
 
-    def above(self, degree: str) -> "PitchName":
+    def above(self, degree: str) -> PitchName:
         return PitchName(self.fifths + degree_fifths(degree))
 
-    def degree_over(self, root: "PitchName") -> str:
+    def degree_over(self, root: PitchName) -> str:
         """The interval from `root` up to this note, such as `b3`."""
         interval = self.fifths - root.fifths
         step = 4 * interval % 7

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +10,9 @@ from chordpath_core.arrays import Floats, Ints, distinct
 
 UNKNOWN = -1
 
-Value = TypeVar("Value")
-Other = TypeVar("Other")
-
 
 @dataclass(frozen=True, eq=False)
-class Spans(Generic[Value]):
+class Spans[Value]:
     """Labels over time. None, and any time outside the edges, is unknown.
 
     There is one more edge than values, and the edges never fall. The last may be infinite.
@@ -30,7 +26,7 @@ class Spans(Generic[Value]):
     values: Sequence[Value | None]
 
     @staticmethod
-    def of(rows: Iterable[tuple[float, float, Other | None]]) -> "Spans[Other]":
+    def of[Other](rows: Iterable[tuple[float, float, Other | None]]) -> Spans[Other]:
         """From starts, ends and values in order, with no overlap. A gap is unknown."""
         edges: list[float] = []
         values: list[Other | None] = []
@@ -71,26 +67,26 @@ class Spans(Generic[Value]):
         """Start, end and value of the spans that have one."""
         return [(start, end, value) for start, end, value in self if value is not None]
 
-    def mapped(self, function: Callable[[Value], Other | None]) -> "Spans[Other]":
+    def mapped[Other](self, function: Callable[[Value], Other | None]) -> Spans[Other]:
         """What is unknown stays so."""
         return Spans(self.edges, [None if v is None else function(v) for v in self.values])
 
-    def filled(self, value: Value) -> "Spans[Value]":
+    def filled(self, value: Value) -> Spans[Value]:
         """With `value` in place of None."""
         return Spans(self.edges, [value if own is None else own for own in self.values])
 
-    def merged(self) -> "Spans[Value]":
+    def merged(self) -> Spans[Value]:
         """Neighbours with equal values as one span."""
         values = self.values
         firsts = [n for n, value in enumerate(values) if n == 0 or value != values[n - 1]]
         return Spans(self.edges[[*firsts, -1]], [values[n] for n in firsts])
 
-    def between(self, start: float, end: float) -> "Spans[Value]":
+    def between(self, start: float, end: float) -> Spans[Value]:
         """Cut, or padded with None, to run from `start` to `end`. No span is left empty."""
         edges = distinct(self.edges.clip(start, end), [start, end])
         return Spans(edges, self.values_at(edges[:-1]))
 
-    def paired(self, other: "Spans[Other]") -> "Spans[tuple[Value | None, Other | None]]":
+    def paired[Other](self, other: Spans[Other]) -> Spans[tuple[Value | None, Other | None]]:
         """Both values over this one's time, with an edge wherever either has one."""
         edges = distinct(self.edges, other.edges.clip(self.start, self.end))
         starts = edges[:-1]

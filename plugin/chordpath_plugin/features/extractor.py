@@ -41,7 +41,7 @@ class Spectra:
     levels: Floats  # (frames,)
 
     @classmethod
-    def of(cls, frames: Floats, settings: ChromaSettings) -> "Spectra":
+    def of(cls, frames: Floats, settings: ChromaSettings) -> Spectra:
         """From (frames, WINDOW) samples at RATE."""
         magnitudes = spectrum.magnitudes(frames)
         levels = spectrum.levels(magnitudes)
@@ -128,7 +128,7 @@ def features_of_file(
         return replace(extractor.finish(), title=titles[-1])
 
 
-def _at_one_rate(blocks: Generator[Block, None, None]) -> Generator[Floats, None, None]:
+def _at_one_rate(blocks: Generator[Block]) -> Generator[Floats]:
     """One channel at RATE. Files joined end to end can change their rate on the way."""
     with closing(blocks):
         for rate, run in groupby(blocks, lambda block: block[1]):

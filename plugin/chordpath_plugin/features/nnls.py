@@ -49,7 +49,7 @@ class ChromaSettings:
                 raise ChordpathError(f"{name} is {value}; it must be from {lowest} to {highest}")
 
     @classmethod
-    def of(cls, changes: Mapping[str, Any]) -> "ChromaSettings":
+    def of(cls, changes: Mapping[str, Any]) -> ChromaSettings:
         """The defaults, with those that a user names changed."""
         known = [field.name for field in fields(cls)]
         for name in changes:

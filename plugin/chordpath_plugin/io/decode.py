@@ -36,7 +36,7 @@ Block = tuple[np.ndarray, int]  # (channels, samples) in the file's own type, an
 
 def read_blocks(
     source: PathName | BinaryIO, on_title: Callable[[str], None] = lambda _: None
-) -> Generator[Block, None, None]:
+) -> Generator[Block]:
     """A file's main audio stream in blocks. Rate and channels can change between them.
 
     An open file is read from where it stands, and left open. `on_title` is given the title in the

@@ -4,14 +4,11 @@ import queue
 import threading
 from collections.abc import Generator
 from contextlib import closing
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _AHEAD = 4  # items made but not yet taken
 
 
-def prefetched(source: Generator[T, None, None]) -> Generator[T, None, None]:
+def prefetched[T](source: Generator[T]) -> Generator[T]:
     """The same items and errors in the same order. Closing this one closes the source."""
     made: queue.Queue[tuple[T] | BaseException | None] = queue.Queue(_AHEAD)
     unwanted = threading.Event()

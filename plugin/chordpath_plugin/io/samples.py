@@ -23,7 +23,7 @@ def checked_rate(rate: float) -> int:
     try:
         if MIN_RATE <= rate <= MAX_RATE:
             return round(rate)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise ChordpathError(f"the sample rate is {rate!r}; it must be {MIN_RATE} to {MAX_RATE:,} Hz")
 

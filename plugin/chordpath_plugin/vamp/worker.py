@@ -41,7 +41,7 @@ def _answer(folder: Path) -> bytes:
         if sys.platform != "win32":  # there the system ends us, and a read would block the reply
             threading.Thread(target=_leave_with_host, daemon=True).start()
         return channel.reply(run.finish())
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         raise
     except ChordpathError as error:
         message = str(error)

@@ -52,7 +52,7 @@ def _tune_to_musicxml(tune: Tune) -> bytes:
             score = abc2xml.mxm.parse(hide_symbols(tune.text()))
             if abc2xml.abc_voice.error:  # abc2xml goes on without that voice
                 raise abc2xml.abc_voice.error
-        except (ChordpathError, MemoryError):
+        except ChordpathError, MemoryError:
             raise
         except Exception as error:
             cause = str(abc2xml.abc_voice.error or error).strip("* ")[:100]

@@ -144,7 +144,7 @@ def note_length(text: str) -> Fraction:
         return Fraction(0)
     try:
         length = Fraction(Convert.recipToDuration(rhythm[0] + "." * first.count(".")))
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         length = Fraction(0)
     if not 0 < length <= _LONGEST_NOTE_QUARTERS:
         raise ChordpathError(f"{first[:20]!r} has an impossible length")

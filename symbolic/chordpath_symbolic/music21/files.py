@@ -66,7 +66,7 @@ def through_music21(action: str) -> Iterator[None]:
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
         try:
             yield
-        except (ChordpathError, MemoryError):
+        except ChordpathError, MemoryError:
             raise
         except Exception as error:
             cause = str(error)[:200] or type(error).__name__

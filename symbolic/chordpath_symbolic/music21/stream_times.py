@@ -53,7 +53,7 @@ def moved_measures(piece: Stream) -> Moved:
     )
     if not out_of_step:
         return {}
-    columns = zip(*map(_fillings, measures, offsets), strict=True)
+    columns = zip(*map(_fillings, measures, offsets, strict=True), strict=True)
     lengths = [shared_lengths(bars, first=not index) for index, bars in enumerate(columns)]
     return {
         id(measure): at

@@ -36,7 +36,7 @@ def harmony_chord(harmony: Any, fifths: int) -> Chord:
         return as_written(
             Chord.parse(f"{root}:{from_degrees(frozenset(notes))}/{bass or 1}"), -fifths
         )
-    except (KeyError, ValueError, ChordpathError):
+    except KeyError, ValueError, ChordpathError:
         return NO_CHORD
 
 

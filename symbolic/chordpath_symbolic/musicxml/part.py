@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from chordpath_core.errors import ChordpathError
 from chordpath_symbolic.barlines import Filling
@@ -18,8 +18,6 @@ from chordpath_symbolic.score import (
     WrittenBar,
     bar_number,
 )
-
-_Value = TypeVar("_Value")
 
 _READ_IN_A_NOTE = frozenset(
     ("pitch", "duration", "staff", "chord", "tie", "grace", "instrument", "cue", "notehead")
@@ -279,7 +277,7 @@ def _include(staves: set[int], staff: int, included: bool) -> None:
     (staves.add if included else staves.discard)(staff)
 
 
-def _set(by_staff: dict[int, _Value], staff: int, value: _Value) -> None:
+def _set[Value](by_staff: dict[int, Value], staff: int, value: Value) -> None:
     if staff == _EVERY_STAFF:
         by_staff.clear()
     by_staff[staff] = value

@@ -57,8 +57,8 @@ def signature_of(time: Element) -> tuple[int, int] | None:
         units = [int(unit.text or "") for unit in time.iterfind("beat-type")][:16]
         counts = [sum(map(int, (beats.text or "").split("+"))) for beats in time.iterfind("beats")]
         denominator = math.lcm(*units)
-        numerator = int(denominator * sum(map(Fraction, counts, units)))
-    except (ValueError, ZeroDivisionError):
+        numerator = int(denominator * sum(map(Fraction, counts, units, strict=False)))
+    except ValueError, ZeroDivisionError:
         return None
     sound = 0 < numerator <= _LARGEST_SIGNATURE and denominator <= _LARGEST_SIGNATURE
     return (numerator, denominator) if sound else None
@@ -71,7 +71,7 @@ def tempo_of(mark: Element) -> float | None:
             return float(mark.get("tempo", ""))
         beat = sum(map(_unit_quarters, (mark, *mark.iterfind("beat-unit-tied"))))
         return beat * float(re.findall(r"\d+(?:\.\d+)?", mark.findtext("per-minute", ""))[0])
-    except (ValueError, LookupError):  # words, or one note value set equal to another
+    except ValueError, LookupError:  # words, or one note value set equal to another
         return None
 
 

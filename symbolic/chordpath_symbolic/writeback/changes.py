@@ -128,7 +128,9 @@ def numeral_texts(changes: Iterable[Change]) -> list[str]:
     return texts
 
 
-def spliced(original: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
+def spliced[AnyStr: (bytes, str)](
+    original: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]
+) -> AnyStr:
     """With each span replaced. Insertions at one place keep their order."""
     pieces: list[AnyStr] = []
     done = 0

@@ -42,7 +42,7 @@ class Score:
     parts: list[Part]
 
     @classmethod
-    def read(cls, data: bytes) -> "Score":
+    def read(cls, data: bytes) -> Score:
         xml = score_bytes(data)
         root = parse_score(xml)
         return cls(xml, root, read_parts(root))

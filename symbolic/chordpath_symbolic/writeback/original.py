@@ -37,11 +37,11 @@ class Original:
 
     music: Music | None  # None for a recording
     table: NoteTable
-    score: "Score | None" = None
-    pieces: "list[StreamPiece]" = field(default_factory=list)  # of a Stream
+    score: Score | None = None
+    pieces: list[StreamPiece] = field(default_factory=list)  # of a Stream
 
     @classmethod
-    def of(cls, music: Music) -> "Original":
+    def of(cls, music: Music) -> Original:
         if music.midi is not None:
             return cls(music, midi.notes_to_analyse(music.midi))
         if music.stream is not None:
@@ -57,7 +57,7 @@ class Original:
         return cls(music, score.table(), score)
 
     @classmethod
-    def of_recording(cls, analysis: Transcription) -> "Original":
+    def of_recording(cls, analysis: Transcription) -> Original:
         """No notes, but the recording's own time."""
         timeline = analysis.timeline or tempo_map([], 0)
         end = float(timeline.to_quarters(analysis.duration))
@@ -94,7 +94,7 @@ class Original:
             return replace(written, music=compressed(written.music, self.music.musicxml or b""))
         return written
 
-    def annotated_stream(self, analysis: Transcription, additions: Additions) -> "Stream[Any]":
+    def annotated_stream(self, analysis: Transcription, additions: Additions) -> Stream[Any]:
         from chordpath_symbolic.music21.files import through_music21
         from chordpath_symbolic.writeback.streams import annotate_stream
 
@@ -103,7 +103,7 @@ class Original:
             return annotate_stream(self._stream, self.pieces, changes, additions)
 
     @property
-    def _stream(self) -> "Stream[Any]":
+    def _stream(self) -> Stream[Any]:
         assert self.music
         assert self.music.stream is not None
         return self.music.stream

@@ -11,15 +11,13 @@ from copy import deepcopy
 from enum import Enum
 from fractions import Fraction
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 from weakref import ReferenceType, ref
 
 from music21 import base, derivation, duration, sites, spanner, stream
 from music21.common.objects import FrozenObject
 from music21.figuredBass.notation import Notation
 from music21.scale.intervalNetwork import IntervalNetwork
-
-Value = TypeVar("Value")
 
 _IMMUTABLE = frozenset(
     {type(None), bool, int, float, str, bytes, Fraction, type, duration.DurationTuple}
@@ -51,7 +49,7 @@ class Copier:
         self.copies: dict[int, Any] = {}  # as `deepcopy`'s memo
         self._spanners: list[tuple[spanner.Spanner, spanner.Spanner]] = []
 
-    def copy(self, original: Value) -> Value:
+    def copy[Value](self, original: Value) -> Value:
         new: Value = self._value(original)
         for old, own in self._spanners:
             storage = own.spannerStorage = type(old.spannerStorage)(client=own)

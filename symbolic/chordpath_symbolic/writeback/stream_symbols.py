@@ -1,7 +1,7 @@
 """The music21 objects that stand for a chord and for its numeral."""
 
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree.ElementTree import fromstring
 
 from music21 import expressions, harmony, key, note, roman
@@ -14,8 +14,6 @@ from chordpath_symbolic.musicxml.harmony import harmony_content
 from chordpath_symbolic.musicxml.harmony_reading import harmony_chord
 from chordpath_symbolic.writeback.numeral_words import FONT_SIZE, TENTHS_BELOW_TOP_LINE, printed
 from chordpath_symbolic.writeback.stream_copy import Copier
-
-AnyHarmony = TypeVar("AnyHarmony", bound=harmony.Harmony)
 
 NUMERAL_GROUP = "chordpath-numeral"  # tells our numerals from the user's
 
@@ -111,7 +109,7 @@ def _music21_key(own: Key) -> key.Key:
     return key.Key(name, "major" if own.mode == "maj" else "minor")
 
 
-def _silent(symbol: AnyHarmony) -> AnyHarmony:
+def _silent[AnyHarmony: harmony.Harmony](symbol: AnyHarmony) -> AnyHarmony:
     """Left as it is, a numeral is exported as notes, and a symbol as stuck MIDI notes."""
     symbol.writeAsChord = False
     symbol.quarterLength = 0

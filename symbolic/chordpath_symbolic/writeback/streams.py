@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from music21 import base, common, harmony, stream
 from music21.roman import RomanNumeral
@@ -30,8 +30,6 @@ from chordpath_symbolic.writeback.stream_symbols import (
     symbol_chord,
 )
 
-AnyStream = TypeVar("AnyStream", bound=stream.Stream[Any])
-
 
 class _Place(NamedTuple):
     staff: StreamStaff
@@ -39,7 +37,7 @@ class _Place(NamedTuple):
     offset: Any
 
 
-def annotate_stream(
+def annotate_stream[AnyStream: stream.Stream[Any]](
     music: AnyStream, pieces: list[StreamPiece], changes: Sequence[Change], additions: Additions
 ) -> AnyStream:
     """A copy with symbols in its top staff and numerals in its bottom one, piece by piece."""

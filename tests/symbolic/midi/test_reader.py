@@ -186,7 +186,7 @@ def test_a_mido_file_reads_like_its_bytes(tmp_path):
 def _agrees_with_mido(path):
     try:
         theirs = mido.MidiFile(path)
-    except (OSError, ValueError, EOFError, mido.KeySignatureError):
+    except OSError, ValueError, EOFError, mido.KeySignatureError:
         return False
     data = path.read_bytes()
     events = smf.read_events(data, smf.read_layout(data))

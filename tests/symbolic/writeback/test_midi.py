@@ -160,7 +160,7 @@ def _check_file(path, output):
     assert smf.read_layout(path.read_bytes()).format == 2 or after[:-1] == before
     try:
         file = mido.MidiFile(output)
-    except (OSError, ValueError, EOFError, mido.KeySignatureError):
+    except OSError, ValueError, EOFError, mido.KeySignatureError:
         with pytest.raises((OSError, ValueError, EOFError, mido.KeySignatureError)):
             mido.MidiFile(path)
         return
