@@ -30,7 +30,7 @@ _NOT_MUSIC = {
     },
     **dict.fromkeys((".pdf", ".png", ".jpg", ".jpeg"), "is a picture; a score must be MusicXML"),
     **dict.fromkeys((".lab", ".jams", ".rntxt", ".json"), "holds labels, not the music itself"),
-    **dict.fromkeys((".zip", ".tar", ".tgz", ".gz"), f"is an archive; {_FOR_MANY}"),
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".gz", ".zst"), f"is an archive; {_FOR_MANY}"),
 }
 
 

@@ -21,7 +21,7 @@ Fail = Callable[[ChordpathError], None]
 
 STANDARD_INPUT = "-"
 
-_ARCHIVE = re.compile(r"(?i)(?<=[^/\\])\.(zip|tar|tar\.(gz|bz2|xz)|tgz|tbz2?|txz)$")
+_ARCHIVE = re.compile(r"(?i)(?<=[^/\\])\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$")
 _SECOND_SUFFIX = re.compile(r"\.(keys|beats|bars)$")  # of the formats that have two
 # What a member's name may hold and a file's may not. On Windows, `C:` and `NUL` lead elsewhere.
 _NOT_IN_NAMES = re.compile(

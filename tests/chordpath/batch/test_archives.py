@@ -53,7 +53,7 @@ def tree(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in paths}
 
 
-@pytest.mark.parametrize("format", ["zip", "tar", "gztar", "bztar", "xztar"])
+@pytest.mark.parametrize("format", ["zip", "tar", "gztar", "bztar", "xztar", "zstdtar"])
 def test_an_archive_gives_what_its_folder_gives(song, format):
     clutter = {".hidden/d.mid": song, "notes.txt": b"words", "index.csv": b"name,year\n"}
     music = {"no suffix": song, "A.mid": song, "d.mid.gz": gzip.compress(song)}
