@@ -83,12 +83,11 @@ def test_chroma_in_an_open_file_is_known_by_its_name(tmp_path):
 
 def test_other_libraries_objects_and_arrays(tmp_path):
     import pretty_midi
-    import symusic
 
     song = str(write_song(tmp_path / "song.mid"))
     pretty = pretty_midi.PrettyMIDI(song)
     rows = [(note.start, note.end, note.pitch) for note in pretty.instruments[0].notes]
-    for source in (pretty, symusic.Score(song), rows, np.array(rows)):
+    for source in (pretty, rows, np.array(rows)):
         assert chords(source) == chords(song)
 
 

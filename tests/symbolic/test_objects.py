@@ -4,8 +4,8 @@ import io
 
 import pretty_midi
 import pytest
-import symusic
 
+import chordpath
 from chordpath_symbolic.read import read_notes
 from written_music import (
     cadence_events,
@@ -22,7 +22,9 @@ def test_pretty_midi():
 
 @pytest.mark.parametrize("unit", ["tick", "quarter", "second"])
 def test_symusic(unit):
-    assert spans(read_notes(symusic.Score.from_midi(DATA, unit))) == spans(read_notes(DATA))
+    score = pytest.importorskip("symusic").Score.from_midi(DATA, unit)  # not on Python 3.15
+    assert spans(read_notes(score)) == spans(read_notes(DATA))
+    assert chordpath.analyze(score).segments == chordpath.analyze(DATA).segments
 
 
 def test_more_instruments_than_channels_keep_their_own_programs():

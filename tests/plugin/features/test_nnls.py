@@ -32,7 +32,7 @@ def reference():
     package = importlib.util.find_spec("chord_extractor")
     if package is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("needs the reference plugin: pip install --no-deps chord-extractor")
+        give_up("needs pip install --no-deps --ignore-requires-python chord-extractor")
     environment = os.environ | {"VAMP_PATH": str(Path(package.origin).with_name("_lib"))}
 
     def run(path, parameters):
