@@ -15,8 +15,10 @@ _COLUMN_TITLES = ("chord", "label", "quality")
 
 def read_entries(path: PathName, parse: Callable[[str], list[Chord]]) -> Iterator[Chord]:
     """The chords that `parse` makes of each word in the file."""
-    started = False
-    for row in _chord_column(read_rows(path)):
+    rows = read_rows(path)
+    column = _chord_column(rows)
+    started = column is not None  # no title stands below a header
+    for row in rows if column is None else column:
         words = _WORD.findall(",".join(row.cells))
         try:
             chords = [chord for word in words for chord in parse(word)]
@@ -28,16 +30,18 @@ def read_entries(path: PathName, parse: Callable[[str], list[Chord]]) -> Iterato
             yield from chords
 
 
-def _chord_column(rows: list[Row]) -> list[Row]:
+def _chord_column(rows: list[Row]) -> list[Row] | None:
     """Of a table with one column of chords among numbers and remarks, just that column."""
     for index, header in enumerate(rows):
         if titled := [n for n, cell in enumerate(header.cells) if cell.lower() in _COLUMN_TITLES]:
             column, body = titled[0], rows[index + 1 :]
+            if len(header.cells) == 1:  # so in "D flat" the second word is no remark
+                return body
             others = (cell for row in body for n, cell in enumerate(row.cells) if n != column)
             if any(map(_LIKE_AN_ENTRY.match, others)):
                 break
             return [Row(row.line, row.cells[column : column + 1]) for row in body]
-    return rows
+    return None
 
 
 def _is_title(words: list[str]) -> bool:

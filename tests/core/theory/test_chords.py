@@ -134,3 +134,10 @@ def test_the_nearest_triad_keeps_root_and_third():
     triads = load_vocabulary("majmin")
     found = nearest([Chord.parse(name) for name in ("Am7/G", "G7/B", "C6", "N")], triads)
     assert [triads[state].name for state in found] == ["Am", "G", "C", "N.C."]
+
+
+@pytest.mark.parametrize("words", ["D flat major", "tonic"])
+def test_words_below_a_header_are_not_dropped(tmp_path, words):
+    (tmp_path / "mine.csv").write_text(f"chord\n{words}\nF:min\n")
+    with pytest.raises(ChordpathError, match="line 2"):
+        load_vocabulary(tmp_path / "mine.csv")
