@@ -1,7 +1,7 @@
 """Run the Vamp plugin from the Python host, as a script written for Chordino would.
 
 chordpath vamp install
-pip install vamphost
+pip install setuptools && pip install --no-build-isolation vamp
 python examples/vamp_host.py [AUDIO]
 """
 

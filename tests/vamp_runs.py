@@ -4,8 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import vamp
-import vampyhost
+import pytest
 
 from chordpath_plugin.vamp.descriptors import KEY, OUTPUTS
 from chordpath_plugin.vamp.install import LAUNCHER
@@ -17,20 +16,27 @@ CHORDS = ["C", "Am", "F", "G", "N"]  # sounds.progression, and the closing N
 TRIADS = {"vocabulary": 1}
 
 
+def python_host(module="vamp"):
+    """A module of the `vamp` package, which no extra can name: it must be built beside NumPy."""
+    return pytest.importorskip(module, reason="needs the vamp package; see CONTRIBUTING.md")
+
+
 class Instance:
     """One instance of the plugin, with no adapters between it and the test."""
 
     def __init__(self, rate=RATE, channels=1, step=2048, block=2048, parameters=TRIADS):
         self.rate, self.step, self.block = rate, step, block
+        vampyhost = python_host("vampyhost")
         self.plugin = vampyhost.load_plugin(KEY, rate, vampyhost.ADAPT_NONE)
         self.plugin.set_parameter_values(parameters)
         self.plugin.initialise(channels, step, block)
 
     def feeding(self, samples, start=0.0):
         """Gives the plugin one block for each step of the generator."""
-        blocks = vamp.frames.frames_from_array(samples, self.step, self.block)
+        blocks = python_host().frames.frames_from_array(samples, self.step, self.block)
         for index, block in enumerate(blocks):
-            time = vampyhost.RealTime("seconds", start + index * self.step / self.rate)
+            seconds = start + index * self.step / self.rate
+            time = python_host("vampyhost").RealTime("seconds", seconds)
             yield self.plugin.process_block(block.astype(np.float32), time)
 
     def feed(self, samples, start=0.0):

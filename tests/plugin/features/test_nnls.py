@@ -14,6 +14,7 @@ from chordpath_plugin.features import nnls
 from chordpath_plugin.features.extractor import features_of_file
 from chordpath_plugin.features.nnls import ChromaSettings
 from sounds import mean_cosine, progression, write_wav
+from vamp_runs import python_host
 
 _HOST = """
 import json, sys, wave, numpy, vamp
@@ -29,6 +30,7 @@ numpy.savetxt(sys.stdout, [frame["values"] for frame in frames])
 @pytest.fixture(scope="module")
 def reference():
     """The plugin's bothchroma, from C, for a 44.1 kHz mono WAV."""
+    python_host()
     package = importlib.util.find_spec("chord_extractor")
     if package is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip

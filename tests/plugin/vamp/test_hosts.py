@@ -8,13 +8,14 @@ import sys
 
 import numpy as np
 import pytest
-import vamp
 
 from chordpath import Chord
 from chordpath_plugin.io.decode import read_blocks
 from chordpath_plugin.vamp.descriptors import CATEGORY, KEY, OUTPUTS, PARAMETERS
 from sounds import write_wav
-from vamp_runs import ROOT, SONG, labels, replace_worker, times
+from vamp_runs import ROOT, SONG, labels, python_host, replace_worker, times
+
+vamp = python_host()
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import vamp
-import vampyhost
 
 import chordpath
 from chordpath import Analysis, Chord, Key, Segment
@@ -21,7 +19,9 @@ from chordpath_plugin.io import samples
 from chordpath_plugin.vamp import descriptors, outputs
 from chordpath_plugin.vamp.descriptors import KEY, OWN_MODEL, OWN_VOCABULARY, PARAMETERS
 from sounds import RATE, band, progression
-from vamp_runs import Instance, labels, times, values
+from vamp_runs import Instance, labels, python_host, times, values
+
+vamp, vampyhost = python_host(), python_host("vampyhost")
 
 BAND = band(np.arange(33) / 2)
 _runs = []
