@@ -26,6 +26,11 @@ def softmax(log_scores: Floats) -> Floats:
     return scores
 
 
+def rectified(values: Floats, out: Floats | None = None) -> Floats:
+    """With 0 for what is negative. Without an upper limit, NumPy takes three times as long."""
+    return values.clip(0, np.inf, out=out)
+
+
 def unit_rows(rows: Floats) -> Floats:
     """Each row scaled to length 1. A row of zeros stays as it is."""
     lengths = np.linalg.norm(rows, axis=-1, keepdims=True)

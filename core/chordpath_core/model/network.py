@@ -73,25 +73,23 @@ class Layout:
         return cls(tuple(widths), tuple(depths), weights["0.up0.pitch"].shape[1])
 
 
-class Kernels(NamedTuple):
-    """What the array libraries spell differently. Each may overwrite its last argument."""
-
-    convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps, added to a total
-    rectify: Callable[[Tensor], Tensor]
-
-
-def _convolve(x: Floats, taps: Floats, total: Floats) -> Floats:
-    total += _dense(x, taps[1])
-    total[1:] += _dense(x[:-1], taps[0])
-    total[:-1] += _dense(x[1:], taps[2])
+def _by_circulant(shown: Tensor, circulant: Tensor, bias: Tensor) -> Tensor:
+    total = shown.reshape(-1, len(circulant)) @ circulant
+    total += bias
     return total
 
 
-_NUMPY = Kernels(_convolve, lambda x: np.maximum(x, 0, out=x))
+class Kernels(NamedTuple):
+    """What the array libraries spell differently. Each may overwrite a total that it is given."""
+
+    convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps, added to a total
+    rectify: Callable[[Tensor], Tensor]
+    # A circular convolution over the pitch classes, plus a bias. This one takes `expanded` weights.
+    exchange: Callable[[Tensor, Tensor, Tensor], Tensor] = _by_circulant
 
 
 def expanded(weights: Weights) -> dict[str, Tensor]:
-    """The weights as `hidden` takes them, each exchange unrolled into one circulant matrix."""
+    """The weights with each exchange unrolled into one circulant matrix, which trains fastest."""
     unrolled = dict(weights)
     for name, weight in weights.items():
         if name.endswith(".pitch"):
@@ -102,7 +100,7 @@ def expanded(weights: Weights) -> dict[str, Tensor]:
     return unrolled
 
 
-def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels = _NUMPY) -> Tensor:
+def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels) -> Tensor:
     """Activations for the heads below, which are linear: runs of frames can be averaged first.
 
     The last channel of `shared` is 1 in real frames, and everything is 0 in padding. The frames
@@ -112,9 +110,8 @@ def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels 
     def blocks(x: Tensor, level: int, way: str) -> Tensor:
         for name in _blocks(weights, level, way):
             exchange = weights[f"{name}.pitch"]
-            shown = x[..., : len(exchange) // 12].reshape(-1, len(exchange))
-            total = shown @ exchange
-            total += weights[f"{name}.bias"]
+            shown = x[..., : len(exchange) // 12]
+            total = kernels.exchange(shown, exchange, weights[f"{name}.bias"])
             total = kernels.convolve(x, weights[f"{name}.time"], total.reshape(x.shape))
             change = kernels.rectify(total).reshape(-1, x.shape[-1]) @ weights[f"{name}.out"]
             change += x.reshape(change.shape)
@@ -126,11 +123,11 @@ def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels 
         if (enter := weights.get(f"{level + 1}.enter")) is not None:
             pairs = x.reshape(-1, 2, *x.shape[1:])
             earlier, later = pairs.swapaxes(0, 1)
-            slower = descend(_dense(earlier + later, enter), level + 1)
-            x = (pairs + _dense(slower, weights[f"{level + 1}.leave"])[:, None]).reshape(x.shape)
+            slower = descend(dense(earlier + later, enter), level + 1)
+            x = (pairs + dense(slower, weights[f"{level + 1}.leave"])[:, None]).reshape(x.shape)
         return blocks(x, level, "up")
 
-    x = _dense(features, weights["features"]) + _dense(shared, weights["shared"])[:, :, None]
+    x = dense(features, weights["features"]) + dense(shared, weights["shared"])[:, :, None]
     return descend(x, 0)
 
 
@@ -153,11 +150,11 @@ def chord_logits(weights: Weights, x: Tensor, parts: Tensor, xp: Any = np) -> Te
     A chord scores as a whole and through each of its parts, so rare ones borrow what the common
     ones taught.
     """
-    scores = _dense(x, weights["chord"]).swapaxes(1, 2)
+    scores = dense(x, weights["chord"]).swapaxes(1, 2)
     scored = scores.shape[1] - len(weights["chord.bias"])
     whole = (scores[:, scored:] + weights["chord.bias"][:, None]).reshape(len(x), -1)
     by_parts = scores[:, :scored].reshape(len(x), -1) @ parts[: 12 * scored]
-    return xp.concatenate([whole + by_parts, _dense(x, weights["no_chord"]).mean(1)], axis=1)
+    return xp.concatenate([whole + by_parts, dense(x, weights["no_chord"]).mean(1)], axis=1)
 
 
 def bass_logits(weights: Weights, x: Tensor, rows: Tensor, roots: Tensor, shapes: Tensor) -> Tensor:
@@ -165,22 +162,22 @@ def bass_logits(weights: Weights, x: Tensor, rows: Tensor, roots: Tensor, shapes
 
     Both the root and the bass note have a say.
     """
-    scores = _dense(x, weights["bass"])
+    scores = dense(x, weights["bass"])
     by_bass = scores[rows[:, None], (roots[:, None] + _TWELVE) % 12, 12 + _TWELVE]
     return scores[rows, roots, :12] + by_bass + weights["bass.bias"][shapes]
 
 
 def key_logits(weights: Weights, x: Tensor) -> Tensor:
     """(rows, 12, channels) to (rows, scales * 12): each scale on every tonic from C."""
-    return _dense(x, weights["key"]).swapaxes(1, 2).reshape(len(x), -1)
+    return dense(x, weights["key"]).swapaxes(1, 2).reshape(len(x), -1)
 
 
 def change_logits(weights: Weights, x: Tensor) -> Tensor:
     """(frames, 12, channels) to (frames,): the log odds that a new chord starts."""
-    return _dense(x, weights["change"])[..., 0].mean(1)
+    return dense(x, weights["change"])[..., 0].mean(1)
 
 
-def _dense(x: Tensor, weight: Tensor) -> Tensor:
+def dense(x: Tensor, weight: Tensor) -> Tensor:
     # Flattened first: NumPy would run a stack of matrices as many tiny products.
     return (x.reshape(-1, x.shape[-1]) @ weight).reshape(*x.shape[:-1], weight.shape[-1])
 

@@ -11,6 +11,7 @@ from chordpath_core.errors import ChordpathError
 from chordpath_core.model import network
 from chordpath_core.model.evidence import Evidence
 from chordpath_core.model.frames import Frames, NetworkInput
+from chordpath_core.model.numpy_kernels import KERNELS, in_fourier_basis
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.pitch import degree_semitones
 from chordpath_core.theory.quality import unextended
@@ -84,8 +85,8 @@ class Network:
         return NetworkInput(by_pitch, shared, self.channels, self.shared_channels)
 
     @cached_property
-    def _expanded(self) -> list[network.Weights]:
-        return list(map(network.expanded, self.members))
+    def _prepared(self) -> list[network.Weights]:
+        return list(map(in_fourier_basis, self.members))
 
     @cached_property
     def _frame_multiple(self) -> int:
@@ -103,8 +104,8 @@ class Network:
         padded_shared[real, 0, :-1], padded_shared[real, 0, -1] = shared, 1
         wanted = slice(chunk.start - seen.start, chunk.stop - seen.start)
         return [
-            (weights, network.hidden(weights, padded, padded_shared)[real, 0][wanted])
-            for weights in self._expanded
+            (weights, network.hidden(weights, padded, padded_shared, KERNELS)[real, 0][wanted])
+            for weights in self._prepared
         ]
 
 

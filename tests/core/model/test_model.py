@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from chordpath import ChordpathError
-from chordpath_core.model import network
+from chordpath_core.model import network, numpy_kernels
 from chordpath_core.model.emissions import Gaussians
 from chordpath_core.model.frames import Frames, NetworkInput
 from chordpath_core.model.harmony import Harmony
@@ -156,14 +156,15 @@ def test_pytorch_trains_the_function_that_numpy_runs():
     parts = network.chord_parts(TRIADS[:-1:12])
     arrays = given.by_pitch[:, None], np.ones((30, 1, 2), np.float32), parts
 
-    def logits(convert, xp, *kernels):
+    def logits(convert, xp, prepare, kernels):
         features, shared, parts = map(convert, arrays)
-        expanded = network.expanded({name: convert(weight) for name, weight in weights.items()})
-        hidden = network.hidden(expanded, features, shared, *kernels)[:, 0]
-        return np.asarray(network.chord_logits(expanded, hidden, parts, xp))
+        prepared = prepare({name: convert(weight) for name, weight in weights.items()})
+        hidden = network.hidden(prepared, features, shared, kernels)[:, 0]
+        return np.asarray(network.chord_logits(prepared, hidden, parts, xp))
 
-    trained = logits(torch.tensor, torch, network.Kernels(convolve, torch.relu))
-    assert trained == pytest.approx(logits(np.array, np), abs=1e-4)
+    trained = logits(torch.tensor, torch, network.expanded, network.Kernels(convolve, torch.relu))
+    run = logits(np.array, np, numpy_kernels.in_fourier_basis, numpy_kernels.KERNELS)
+    assert trained == pytest.approx(run, abs=1e-4)
 
 
 def test_a_network_finds_its_channels_by_name():
