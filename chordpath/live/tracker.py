@@ -48,8 +48,9 @@ class Tracker:
 
     def decide(self, frames: Frames, times: Floats) -> list[Change]:
         """The changes at these rising times, which lie in the frames and follow earlier ones."""
-        evidence = score(frames, self._model, self._vocabulary, merge=False)
         since = times[0] if self._settled is None else max(self._settled, frames.edges[0])
+        past = int(np.searchsorted(frames.edges[1:-1], min(since, times[0]), "right"))
+        evidence = score(frames, self._model, self._vocabulary, merge=False, context=past)
         self._settle(evidence, since, times[0])
         edges = distinct(times, frames.edges[frames.edges > times[0]])
         steps = self._after_the_past(evidence.on_grid(edges))

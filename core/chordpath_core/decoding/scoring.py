@@ -17,13 +17,22 @@ _PLAUSIBLE = 0.01
 
 
 def score(
-    frames: Frames, model: Model, vocabulary: Vocabulary | None = None, *, merge: bool = True
+    frames: Frames,
+    model: Model,
+    vocabulary: Vocabulary | None = None,
+    *,
+    merge: bool = True,
+    context: int = 0,
 ) -> Evidence:
-    """Score the vocabulary's chords, or the model's own. With `merge` false a step is a frame."""
+    """Score the vocabulary's chords, or the model's own. With `merge` false a step is a frame.
+
+    The first `context` frames only lead up to the rest, and may be left out of the evidence.
+    """
     emissions, matrix = model.emissions, model.transitions
     chords = vocabulary or (matrix.chords if matrix else None)
     if isinstance(emissions, Network):
-        evidence = emissions.emission_scores(frames, model.chords, merge=merge and not matrix)
+        merge = merge and not matrix
+        evidence = emissions.emission_scores(frames, model.chords, merge=merge, context=context)
         if chords and is_extended(chords) and not matrix:
             chords = None  # which holds all that a network can name
     elif isinstance(emissions, Templates):  # any chord has a template

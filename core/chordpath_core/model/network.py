@@ -100,11 +100,18 @@ def expanded(weights: Weights) -> dict[str, Tensor]:
     return unrolled
 
 
-def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels) -> Tensor:
+def hidden(
+    weights: Weights,
+    features: Tensor,
+    shared: Tensor,
+    kernels: Kernels,
+    wanted: range | None = None,
+) -> Tensor:
     """Activations for the heads below, which are linear: runs of frames can be averaged first.
 
     The last channel of `shared` is 1 in real frames, and everything is 0 in padding. The frames
-    must divide by 2 for each level below the first.
+    must divide by 2 for each level below the first. If only some are `wanted`, the way up skips
+    what those do not depend on.
     """
 
     def blocks(x: Tensor, level: int, way: str) -> Tensor:
@@ -118,17 +125,23 @@ def hidden(weights: Weights, features: Tensor, shared: Tensor, kernels: Kernels)
             x = change.reshape(x.shape)
         return x
 
-    def descend(x: Tensor, level: int) -> Tensor:
+    def descend(x: Tensor, level: int, start: int, stop: int) -> Tensor:
         x = blocks(x, level, "down")
-        if (enter := weights.get(f"{level + 1}.enter")) is not None:
+        reach = len(_blocks(weights, level, "up"))
+        first, last = max(start - reach, 0) // 2, (stop + reach + 1) // 2  # pairs of frames
+        if (enter := weights.get(f"{level + 1}.enter")) is None:
+            x = x[2 * first : 2 * last]
+        else:
             pairs = x.reshape(-1, 2, *x.shape[1:])
             earlier, later = pairs.swapaxes(0, 1)
-            slower = descend(dense(earlier + later, enter), level + 1)
-            x = (pairs + dense(slower, weights[f"{level + 1}.leave"])[:, None]).reshape(x.shape)
-        return blocks(x, level, "up")
+            slower = descend(dense(earlier + later, enter), level + 1, first, last)
+            leaving = dense(slower, weights[f"{level + 1}.leave"])
+            x = (pairs[first:last] + leaving[:, None]).reshape(-1, *x.shape[1:])
+        return blocks(x, level, "up")[start - 2 * first : stop - 2 * first]
 
+    wanted = wanted or range(len(features))
     x = dense(features, weights["features"]) + dense(shared, weights["shared"])[:, :, None]
-    return descend(x, 0)
+    return descend(x, 0, wanted.start, wanted.stop)
 
 
 def chord_parts(shapes: tuple[Chord, ...]) -> Floats:

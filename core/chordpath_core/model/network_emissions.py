@@ -8,6 +8,7 @@ import numpy as np
 
 from chordpath_core.arrays import Floats, Ints, logistic, run_means, softmax
 from chordpath_core.errors import ChordpathError
+from chordpath_core.memory import keep_freed_memory
 from chordpath_core.model import network
 from chordpath_core.model.evidence import Evidence
 from chordpath_core.model.frames import Frames, NetworkInput
@@ -45,14 +46,15 @@ class Network:
     scales: tuple[str, ...]
 
     def emission_scores(
-        self, frames: Frames, chords: Vocabulary, *, merge: bool = True
+        self, frames: Frames, chords: Vocabulary, *, merge: bool = True, context: int = 0
     ) -> Evidence:
-        """With `merge` false, every frame is a step."""
+        """With `merge` false, every frame is a step. The first `context` frames get no step."""
+        keep_freed_memory()
         given, count = self.input_from(frames), len(frames.silent)
         is_start = np.concatenate([[True], frames.silent[1:] != frames.silent[:-1]]) | (not merge)
         change = np.empty(count, np.float32)
         entries, keys, steps = [], [], 0
-        for first in range(0, count, _CHUNK_FRAMES):
+        for first in range(context, count, _CHUNK_FRAMES):
             chunk = slice(first, min(first + _CHUNK_FRAMES, count))
             members = self._hidden(given, chunk)
             change[chunk] = logistic(_mean(network.change_logits(w, x) for w, x in members))
@@ -65,11 +67,12 @@ class Network:
             entries.append((rows + steps, states, shares))
             steps += len(starts)
         key_log_scores = np.log(np.concatenate(keys) + 1e-9)
-        if not np.isfinite(key_log_scores.sum() + change.sum()):
+        if not np.isfinite(key_log_scores.sum() + change[context:].sum()):
             raise ChordpathError("the model's weights give scores that are not numbers")
         rows, states, shares = map(np.concatenate, zip(*entries, strict=True))
         named, table = _as_table(rows, states, shares, steps, chords)
-        starts = np.flatnonzero(is_start)
+        frames, change = frames.since(context), change[context:]
+        starts = np.flatnonzero(is_start[context:])
         return Evidence.of(frames, starts, named, table, self.scales, key_log_scores, change)
 
     def input_from(self, frames: Frames) -> NetworkInput:
@@ -102,9 +105,10 @@ class Network:
         padded_shared = np.zeros((length, 1, shared.shape[1] + 1), np.float32)
         padded[real, 0] = features
         padded_shared[real, 0, :-1], padded_shared[real, 0, -1] = shared, 1
-        wanted = slice(chunk.start - seen.start, chunk.stop - seen.start)
+        shift = real.start - seen.start
+        wanted = range(chunk.start + shift, chunk.stop + shift)
         return [
-            (weights, network.hidden(weights, padded, padded_shared, KERNELS)[real, 0][wanted])
+            (weights, network.hidden(weights, padded, padded_shared, KERNELS, wanted)[:, 0])
             for weights in self._prepared
         ]
 

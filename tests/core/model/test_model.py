@@ -148,6 +148,16 @@ def test_long_input_shows_no_seams(monkeypatch):
     assert scores() == pytest.approx(whole, abs=1e-5)
 
 
+@pytest.mark.parametrize("context", [1, 14, 29])
+def test_frames_of_context_change_no_later_score(context):
+    emissions = small_network().emissions
+    whole = emissions.emission_scores(frames(), TRIADS, merge=False)
+    rest = emissions.emission_scores(frames(), TRIADS, merge=False, context=context)
+    assert rest.edges == pytest.approx(whole.edges[context:])
+    assert rest.change == pytest.approx(whole.change[context:], abs=1e-5)
+    assert rest.key_log_scores == pytest.approx(whole.key_log_scores[context:], abs=1e-4)
+
+
 def test_pytorch_trains_the_function_that_numpy_runs():
     torch = pytest.importorskip("torch")
     from chordpath.trainer.learner import convolve
