@@ -72,7 +72,8 @@ class LiveAudio:
         self._batch = 1 + int(_BATCHED_SHARE * self._ahead)
         self._model = audio_model(model)
         self._tracker = Tracker(self._model, vocabulary)
-        self._framer, self._recent = Framer(WINDOW, HOP), RecentChroma()
+        self._framer = Framer(WINDOW, HOP)
+        self._recent = RecentChroma(plain=self._model.features == "chroma")
         self._waiting: Floats = np.zeros((0, WINDOW), np.float32)
         self._samples = self._decided = 0
         self._finished = False

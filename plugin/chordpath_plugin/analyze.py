@@ -20,7 +20,7 @@ from chordpath_core.model.model import Model, ModelSource, load_model
 from chordpath_core.theory.timeline import Timeline
 from chordpath_core.theory.vocabulary import VocabularySource, load_vocabulary
 from chordpath_plugin.features import chroma_csv
-from chordpath_plugin.features.audio_features import AudioFeatures, usual_gain
+from chordpath_plugin.features.audio_features import AudioFeatures
 from chordpath_plugin.features.chroma_csv import ChromaStart
 from chordpath_plugin.features.extractor import features_of_file, features_of_samples
 from chordpath_plugin.features.network_input import network_features
@@ -45,7 +45,8 @@ def analyze_audio(
 ) -> Transcription:
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
-    features = extract_features(source, settings=settings, chroma_from=chroma_from)
+    plain = loaded.features == "chroma"
+    features = extract_features(source, settings=settings, chroma_from=chroma_from, plain=plain)
     return analyze_features(
         features, model=loaded, vocabulary=vocabulary, hints=hints, counted=counted
     )
@@ -56,15 +57,17 @@ def extract_features(
     *,
     settings: ChromaSettings = DEFAULT_SETTINGS,
     chroma_from: ChromaStart | None = None,
+    plain: bool = True,
 ) -> AudioFeatures:
+    """Without `plain`, a recording gets no plain chroma, which networks do not read."""
     if isinstance(source, tuple):
         if len(source) != 2:
             raise ChordpathError("audio in memory must be a pair: (samples, rate)")
-        return features_of_samples(*source, settings)
+        return features_of_samples(*source, settings, plain=plain)
     name = source if isinstance(source, str | os.PathLike) else str(getattr(source, "name", ""))
     if Path(name).suffix.lower() in chroma_csv.SUFFIXES:
         return chroma_csv.read_chroma(source, chroma_from)
-    return features_of_file(source, settings)
+    return features_of_file(source, settings, plain=plain)
 
 
 def analyze_features(
@@ -96,11 +99,9 @@ def audio_model(source: ModelSource) -> Model:
 def frames_for(features: AudioFeatures, model: Model, *, repeats: bool = True) -> Frames:
     """What the decoder needs of a recording for this model."""
     if model.features == "chroma":
+        assert features.chroma is not None
         weights = np.full(len(features.times), _TEXTBOOK_FRAMES)
         return Frames(features.edges, features.chroma, features.silent, weights=weights)
-    bass, treble = features.bass, features.treble
-    if features.registers is None:  # made in another way, so perhaps on another scale
-        gain = usual_gain(treble[~features.silent].sum(axis=1))
-        bass, treble = gain * bass, gain * treble
+    bass, treble = features.gain * features.bass, features.gain * features.treble
     given = network_features(bass, treble, features.registers, repeats=repeats)
     return Frames(features.edges, features.treble, features.silent, given)

@@ -32,10 +32,11 @@ class AudioFeatures:
     silent: Bools  # (frames,)
     tuning_hz: float | None  # of A4; None if not known
     duration: float  # seconds
-    chroma: Floats  # plain chroma, for templates and Gaussians
+    chroma: Floats | None  # plain chroma, for templates and Gaussians, if it was asked for
     onsets: Floats | None = None  # (frames at ONSET_RATE from 0, channels); None for chroma
     registers: Floats | None = None  # (frames, 12, channels), levelled, if they are known
     title: str = ""  # from the file's tags
+    gain: float = 1.0  # brings `bass` and `treble` to the scale that a network knows
 
     @property
     def edges(self) -> Floats:

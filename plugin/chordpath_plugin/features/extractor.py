@@ -15,7 +15,7 @@ from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.io.limits import check_duration
 from chordpath_plugin.features import nnls, onsets, spectrum
-from chordpath_plugin.features.audio_features import AudioFeatures, silent_frames
+from chordpath_plugin.features.audio_features import AudioFeatures, silent_frames, usual_gain
 from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
 from chordpath_plugin.features.registers import CHANNELS, by_register, levelled
 from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, LOG_BINS, RATE, WINDOW, Framer
@@ -26,7 +26,6 @@ from chordpath_plugin.io.samples import MonoStream, by_channel
 
 _BLOCK_SECONDS = 6  # worked on at once: few enough that their spectra stay in the cache
 _FRAMES_AT_ONCE = 256  # likewise for the much smaller log spectra
-_COLUMNS = LOG_BINS + PROFILE_STEPS + 1  # of a frame's Spectra
 _USUAL_LEVEL = 0.1  # of the loudest frame of a recording that peaks near full scale
 _LOCAL_TUNING_REACH = round(10 / FRAME_SECONDS)  # long enough that vibrato and slides cancel
 _KNEE = 0.03  # of a frame's level: about where the textbook's log(1 + 0.1 x) bends at a usual gain
@@ -37,27 +36,32 @@ class Spectra:
     """What is kept of a block of frames until the tuning is known."""
 
     log_spectra: Floats  # (frames, LOG_BINS)
-    profiles: Floats  # (frames, 60), for plain chroma
+    profiles: Floats  # (frames, 60) for plain chroma, or else (frames, 0)
     levels: Floats  # (frames,)
 
     @classmethod
-    def of(cls, frames: Floats, settings: ChromaSettings) -> Spectra:
+    def of(cls, frames: Floats, settings: ChromaSettings, *, plain: bool) -> Spectra:
         """From (frames, WINDOW) samples at RATE."""
         magnitudes = spectrum.magnitudes(frames)
         levels = spectrum.levels(magnitudes)
         knees = np.where(levels > 0, _KNEE * levels, np.inf)
         return cls(
             spectrum.log_spectrum(magnitudes, settings.roll_on),
-            octave_profile(magnitudes, RATE / WINDOW, knees),
+            octave_profile(magnitudes, RATE / WINDOW, knees) if plain else magnitudes[:, :0],
             levels,
         )
 
 
 class FeatureExtractor:
-    """Takes a recording block by block. Neither the blocks' sizes nor the gain matters."""
+    """Takes a recording block by block. Neither the blocks' sizes nor the gain matters.
 
-    def __init__(self, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS) -> None:
-        self._settings = settings
+    Without `plain` it leaves out the plain chroma, which is a tenth of the work.
+    """
+
+    def __init__(
+        self, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS, *, plain: bool = True
+    ) -> None:
+        self._settings, self._plain = settings, plain
         self._mono = MonoStream(rate, RATE)
         self._seconds = 0.0
         self._waiting: list[np.ndarray] = []  # blocks too small to be worth working on alone
@@ -88,7 +92,8 @@ class FeatureExtractor:
         self._waiting.append(self._mono.finish())
         self._work()
         self._keep(self._framer.finish())
-        rows = np.frombuffer(self._spectra, np.float32).reshape(-1, _COLUMNS)
+        columns = LOG_BINS + PROFILE_STEPS * self._plain + 1
+        rows = np.frombuffer(self._spectra, np.float32).reshape(-1, columns)
         spectra = Spectra(rows[:, :LOG_BINS], rows[:, LOG_BINS:-1], rows[:, -1].copy())
         flux = np.frombuffer(self._onsets, np.float32).reshape(-1, onsets.CHANNELS)
         self._spectra = bytearray()
@@ -101,25 +106,29 @@ class FeatureExtractor:
         self._onsets += self._onset_stream.feed(mono).tobytes()
 
     def _keep(self, frames: Floats) -> None:
-        new = Spectra.of(frames, self._settings)
+        new = Spectra.of(frames, self._settings, plain=self._plain)
         columns = [new.log_spectra, new.profiles, new.levels[:, None]]
         self._spectra += np.hstack(columns, dtype=np.float32).tobytes()
 
 
 def features_of_samples(
-    samples: ArrayLike, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS
+    samples: ArrayLike,
+    rate: float,
+    settings: ChromaSettings = DEFAULT_SETTINGS,
+    *,
+    plain: bool = True,
 ) -> AudioFeatures:
     """From a whole recording in an array, with its channels along either axis."""
-    extractor = FeatureExtractor(rate, settings)
+    extractor = FeatureExtractor(rate, settings, plain=plain)
     extractor.feed(by_channel(samples))
     return extractor.finish()
 
 
 def features_of_file(
-    source: PathName | BinaryIO, settings: ChromaSettings = DEFAULT_SETTINGS
+    source: PathName | BinaryIO, settings: ChromaSettings = DEFAULT_SETTINGS, *, plain: bool = True
 ) -> AudioFeatures:
     """From an audio or video file, by name or open. Other threads decode and resample it."""
-    titles, extractor = [""], FeatureExtractor(RATE, settings)
+    titles, extractor = [""], FeatureExtractor(RATE, settings, plain=plain)
     named = errors_for_file(source) if isinstance(source, str | os.PathLike) else nullcontext()
     decoded = prefetched(read_blocks(source, titles.append))
     with named, closing(prefetched(_at_one_rate(decoded))) as blocks:
@@ -150,21 +159,22 @@ def _features(
     tunings = _local_tunings(phasors) if settings.local_tuning else np.full(len(levels), sharp)
     # Without full whitening the chroma would follow the gain.
     gain = _USUAL_LEVEL / levels.max() if levels.any() else 1
-    bass, treble, plain = np.zeros((3, len(levels), 12), np.float32)
+    bass, treble = np.zeros((2, len(levels), 12), np.float32)
     registers = np.zeros((len(levels), 12, CHANNELS), np.float32)
     for rows in blocks:
         tuned = spectrum.retuned(spectra.log_spectra[rows] * gain, tunings[rows])
         bass[rows], treble[rows], registers[rows] = pitch_classes(tuned, settings)
-        plain[rows] = stft_chroma(spectra.profiles[rows], tunings[rows])
+    plain = None
+    if spectra.profiles.size:
+        plain = np.concatenate([stft_chroma(spectra.profiles[b], tunings[b]) for b in blocks])
     tuning_hz = float(spectrum.pitch_hz(69 + sharp)) if levels.any() else None
     times = np.arange(len(levels)) * FRAME_SECONDS
     features = AudioFeatures(
         times, bass, treble, silent_frames(levels), tuning_hz, seconds, plain, flux
     )
-    usual_scale = settings.use_nnls and settings.whitening == 1  # the one that a network knows
-    return (
-        replace(features, registers=levelled(registers, in_place=True)) if usual_scale else features
-    )
+    if settings.use_nnls and settings.whitening == 1:  # the scale that a network knows
+        return replace(features, registers=levelled(registers, in_place=True))
+    return replace(features, gain=usual_gain(treble[~features.silent].sum(axis=1)))
 
 
 def pitch_classes(tuned: Floats, settings: ChromaSettings) -> tuple[Floats, Floats, Floats]:

@@ -19,16 +19,17 @@ _SETTLED_FRAMES = 20  # before this many, the side that the tuning is on means n
 
 
 class RecentChroma:
-    def __init__(self) -> None:
+    def __init__(self, *, plain: bool) -> None:
+        self._plain = plain  # whether plain chroma is wanted too
         self.count = 0  # of all frames so far
-        self._chroma: Floats = np.zeros((3, 0, 12), np.float32)  # bass, treble and plain
+        self._chroma: Floats = np.zeros((2 + plain, 0, 12), np.float32)  # bass, treble and plain
         self._registers: Floats = np.zeros((0, 12, CHANNELS), np.float32)
         self._levels: Floats = np.zeros(0, np.float32)
         self._phasor, self._sharp = 0j, 0.0
 
     def add(self, frames: Floats) -> None:
         """Take the next (frames, WINDOW) samples at RATE."""
-        spectra = Spectra.of(frames, DEFAULT_SETTINGS)
+        spectra = Spectra.of(frames, DEFAULT_SETTINGS, plain=self._plain)
         for phasor in spectrum.tuning_phasors(spectra.log_spectra).tolist():
             self._phasor = _TUNING_MEMORY * self._phasor + phasor
         self.count += len(frames)
@@ -38,7 +39,9 @@ class RecentChroma:
         self._sharp = same_side if kept else sharp
         tuned = spectrum.retuned(spectra.log_spectra, np.array(self._sharp))
         bass, treble, registers = pitch_classes(tuned, DEFAULT_SETTINGS)
-        chroma = [bass, treble, stft_chroma(spectra.profiles, self._sharp)]
+        chroma = [bass, treble]
+        if self._plain:
+            chroma.append(stft_chroma(spectra.profiles, self._sharp))
         self._registers = np.concatenate([self._registers, registers])[-_KEPT_FRAMES:]
         self._chroma = np.concatenate([self._chroma, chroma], axis=1)[:, -_KEPT_FRAMES:]
         self._levels = np.append(self._levels, spectra.levels)[-_KEPT_FRAMES:]
@@ -46,7 +49,8 @@ class RecentChroma:
     def features(self) -> AudioFeatures:
         """The frames that are kept, with times from the start of the stream."""
         times = np.arange(self.count - len(self._levels), self.count) * FRAME_SECONDS
-        bass, treble, plain = self._chroma
+        bass, treble = self._chroma[:2]
+        plain = self._chroma[2] if self._plain else None
         end = (self.count - 0.5) * FRAME_SECONDS
         silent, registers = silent_frames(self._levels), levelled(self._registers)
         return AudioFeatures(times, bass, treble, silent, None, end, plain, registers=registers)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, rectified
 from chordpath_core.errors import ChordpathError
 from chordpath_plugin.features.spectrum import (
     BINS_PER_SEMITONE,
@@ -74,7 +74,7 @@ def whitened(tuned: Floats, whitening: float) -> Floats:
     spectra[:, :2] = spectra[:, -3:] = 0  # the reference plugin leaves these out
     spectra -= spectra @ _smoothing()
     deviation = np.sqrt(np.square(spectra) @ _smoothing()) + np.float32(1e-12)
-    peaks: Floats = np.maximum(spectra, 0) / deviation
+    peaks: Floats = rectified(spectra) / deviation
     return peaks if whitening == 1 else peaks * (deviation * scale) ** (1 - whitening)
 
 
@@ -89,12 +89,15 @@ def transcribed(peaks: Floats, spectral_shape: float) -> Floats:
     Accelerated projected gradient descent. A note needs something at its fundamental.
     """
     fit, descent = _descent(spectral_shape)
-    present = (semitones(peaks) > 0).astype(np.float32)
-    target = peaks @ fit
-    notes = ahead = np.maximum(target, 0) * present
+    # An absent note is drawn so far below zero that every step leaves it at zero.
+    target = peaks @ fit - (semitones(peaks) <= 0) * np.float32(1e30)
+    notes = ahead = rectified(target)
     for step in range(_STEPS):
-        improved = np.maximum(ahead @ descent + target, 0) * present
-        ahead = improved + step / (step + 3) * (improved - notes)
+        improved = ahead @ descent
+        improved += target
+        ahead = rectified(improved, out=improved) - notes
+        ahead *= step / (step + 3)
+        ahead += improved
         notes = improved
     return notes
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, running_mean
+from chordpath_core.arrays import Floats, rectified, running_mean
 from chordpath_plugin.features.nnls import LOWEST_NOTE, NOTE_BINS, NOTES
 
 # The middles of overlapping registers, as MIDI notes, so that no interval has a special place.
@@ -34,7 +34,7 @@ def by_register(tuned: Floats, peaks: Floats, notes: Floats) -> Floats:
     steadiness = peaks[:, NOTE_BINS] - (peaks[:, NOTE_BINS - 1] + peaks[:, NOTE_BINS + 1]) / 2
     folded = [
         notes @ _folding(_NOTE_REGISTERS),
-        steadiness.clip(0) @ _folding(_STEADINESS_REGISTERS),
+        rectified(steadiness) @ _folding(_STEADINESS_REGISTERS),
         tuned[:, NOTE_BINS] @ _folding(_AMPLITUDE_REGISTERS),
         tuned[:, NOTE_BINS] @ _folding(_SPECTRUM_REGISTERS),
         (tuned[:, NOTE_BINS - 1] + tuned[:, NOTE_BINS + 1]) / 2 @ _folding(_SPECTRUM_REGISTERS),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, Ints
 
 RATE = 11_025  # every recording is analysed at this rate; the highest note of interest is 3.3 kHz
 WINDOW = 4096  # 0.372 s, which tells neighbouring semitones apart down to about 90 Hz
@@ -121,24 +121,21 @@ def _hann(length: int) -> Floats:
 @cache
 def _log_bands() -> list[tuple[slice, Floats]]:
     """The weights in bands, each with the linear bins that it touches. All the rest are 0."""
-    bands = []
-    for band in np.hsplit(_log_weights(), _BANDS):
-        touched = np.flatnonzero(band.any(axis=1))
-        bins = slice(touched[0], touched[-1] + 1)
-        bands.append((bins, band[bins].copy()))
-    return bands
+    return list(map(_log_weights, np.split(np.arange(LOG_BINS), _BANDS)))
 
 
-def _log_weights() -> Floats:
+def _log_weights(log_bins: Ints) -> tuple[slice, Floats]:
     """How much each linear bin overlaps each log-frequency bin, both being raised cosines."""
     offsets = np.linspace(-1, 1, _POINTS_PER_BIN, endpoint=False)
-    log_bins = np.arange(LOG_BINS)[:, None]
-    places = pitch_hz(LOWEST_PITCH + (log_bins + offsets) / BINS_PER_SEMITONE) * WINDOW / RATE
+    pitches = LOWEST_PITCH + (log_bins[:, None] + offsets) / BINS_PER_SEMITONE
+    places = pitch_hz(pitches) * WINDOW / RATE
     below = places.astype(int)
     share_below = raised_cosine(places - below)
-    weights = np.zeros((below.max() + 2, LOG_BINS))
+    bins = slice(below.min(), below.max() + 2)
+    weights = np.zeros((bins.stop - bins.start, len(log_bins)))
+    rows, columns = below - bins.start, np.arange(len(log_bins))[:, None]
     # Even steps in pitch grow with frequency, which cancels the weights' division by frequency.
     heights = raised_cosine(offsets) * (2 / _POINTS_PER_BIN) * _LOG_SCALE
-    np.add.at(weights, (below, log_bins), heights * share_below)
-    np.add.at(weights, (below + 1, log_bins), heights * (1 - share_below))
-    return weights.astype(np.float32)
+    np.add.at(weights, (rows, columns), heights * share_below)
+    np.add.at(weights, (rows + 1, columns), heights * (1 - share_below))
+    return bins, weights.astype(np.float32)

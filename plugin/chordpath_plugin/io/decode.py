@@ -21,9 +21,10 @@ from chordpath_plugin.io.samples import plane_array
 from chordpath_plugin.io.truncation import check_container, check_length
 
 _BLOCK_SAMPLES = 2**17  # few enough to stay in the cache, enough to spread the cost of a call
-_READ_BYTES = 2**18
+_READ_BYTES = 2**16
 _PROBE_PACKETS = "4"  # searched for another encoding hidden in a WAV; the default takes 25 ms
-_WAV_PACKET_BYTES = str(2**16)  # four times FFmpeg's own, so that there are fewer to handle
+# Sixteen times FFmpeg's own packet, so that there are fewer to handle and one is enough to search.
+_WAV_OPTIONS = {"max_size": str(2**18), "max_probe_packets": "1"}
 _MOST_DAMAGE = 0.1  # the share of a file's packets that may fail and be heard as silence
 _JITTER_SECONDS = 0.08  # timestamps are rounded or guessed, so a smaller gap is no dropout yet
 _NEW_CLOCK_SECONDS = 60  # a broadcast's clock may be reset; a longer jump there is no dropout
@@ -86,7 +87,7 @@ def _opened(file: BinaryIO) -> av.container.InputContainer:
     options = {"protocol_whitelist": "none", "max_probe_packets": _PROBE_PACKETS}
     if file.seekable():
         if re.match(rb"(?s)RIFF....WAVEfmt ", file.read(16)):
-            options["max_size"] = _WAV_PACKET_BYTES
+            options |= _WAV_OPTIONS
         file.seek(0)
     try:
         return av.open(file, "r", container_options=options, buffer_size=_READ_BYTES)

@@ -103,7 +103,7 @@ class MonoStream:
             return np.zeros(0, np.float32)
         block = as_floats(block)
         if len(block) != len(self._pending):  # a broadcast can change its layout on the way
-            before = self._drained()
+            before = self._resampled(self._mixed_pending())
             self._pending = block[:, :0]
             return np.concatenate([before, self.feed(block)])
         if len(block) == 1:
@@ -114,23 +114,25 @@ class MonoStream:
         if self._pending.shape[1] % self._stretch:
             return np.zeros(0, np.float32)
         count = block.shape[1] // self._stretch
-        first, rest = self._drained(), block[:, count * self._stretch :]
+        first, rest = self._mixed_pending(), block[:, count * self._stretch :]
         whole = block[:, : count * self._stretch].reshape(len(block), count, self._stretch)
         self._pending = rest.copy()
-        return np.concatenate([first, self._resampled(mixed(whole))])
+        return self._resampled(first, mixed(whole))
 
     def finish(self) -> Floats:
-        return np.concatenate([self._drained(), _joined(self._resampler.resample(None))])
+        last = self._resampled(self._mixed_pending())
+        return np.concatenate([last, _joined(self._resampler.resample(None))])
 
-    def _drained(self) -> Floats:
+    def _mixed_pending(self) -> Floats:
         pending = self._pending
-        return self._resampled(mixed(pending[:, None]) if pending.size else pending[0])
+        return mixed(pending[:, None]) if pending.size else pending[0]
 
-    def _resampled(self, mono: Floats) -> Floats:
-        if not len(mono):
-            return mono
-        frame = av.AudioFrame(format="flt", layout="mono", samples=len(mono))
-        plane_array(frame.planes[0], "f4", len(mono))[:] = mono
+    def _resampled(self, *parts: Floats) -> Floats:
+        count = sum(map(len, parts))
+        if not count or self.rate == self._resampler.rate:
+            return np.concatenate(parts)
+        frame = av.AudioFrame(format="flt", layout="mono", samples=count)
+        np.concatenate(parts, out=plane_array(frame.planes[0], "f4", count))
         frame.sample_rate, frame.time_base = self.rate, Fraction(1, self.rate)
         return _joined(self._resampler.resample(frame))
 

@@ -49,13 +49,14 @@ def beat_grids(
 ) -> Iterator[tuple[BeatGrid, Floats]]:
     """Each grid, and the network's input: each beat's cues in each of its parts, and its length."""
     frame_ends = (np.arange(channels.shape[1]) + 0.5) / ONSET_RATE
+    totals = np.cumsum(channels, axis=1, dtype=float)
     for ratio in ratios:
         count = int(len(pulses) / ratio) + 2 * MARGIN_BEATS + 1
         parts = np.arange((count + 1) * PARTS + 1) / PARTS - MARGIN_BEATS  # in beats
         edges = _seconds((parts - 0.5 / PARTS) * ratio, pulses)
         cues = np.empty((len(edges) - 1, len(channels)), np.float32)
-        for column, channel in zip(cues.T, channels, strict=True):
-            column[:] = np.diff(np.interp(edges, frame_ends, np.cumsum(channel, dtype=float)))
+        for column, total in zip(cues.T, totals, strict=True):
+            column[:] = np.diff(np.interp(edges, frame_ends, total))
         # Between the sum, which suits an onset, and the mean, which suits a level.
         cues /= np.sqrt(np.diff(edges, axis=0) * ONSET_RATE).astype(np.float32)[:, None]
         np.log1p(cues, out=cues)

@@ -38,7 +38,8 @@ class Run:
             whitening=values["whitening"],
             spectral_shape=values["s"],
         )
-        self._extractor = FeatureExtractor(setup.rate, settings)
+        plain = self._model.features == "chroma"
+        self._extractor = FeatureExtractor(setup.rate, settings, plain=plain)
         self._setup, self._hints = setup, _hints(values)
         self._empty = True
         self._zeros = 0  # frames of digital silence, held back in case they are the host's padding
