@@ -5,7 +5,7 @@ Registers are measured from the piece's own mean pitch, so transposing it only r
 
 import numpy as np
 
-from chordpath_core.arrays import Bools, Floats, Ints, running_mean
+from chordpath_core.arrays import Bools, Floats, Ints, rectified, running_mean
 from chordpath_core.model.frames import Frames, NetworkInput
 from chordpath_symbolic.features.slicing import FREE_BEAT_SECONDS, Slices, slice_notes
 from chordpath_symbolic.notes import Notes, NoteTable
@@ -56,9 +56,11 @@ class _Cover:
 
     def sum(self, columns: Ints, width: int, weights: Floats | Bools | None = None) -> Floats:
         """Shape (frames, width), each note adding to its column."""
+        if not len(self.lasting):
+            return np.zeros((self.count, width), np.float32)
         steps = self.steps if weights is None else self.steps * weights[self.lasting]
         table = _tally(self.frames, columns[self.lasting], steps, (self.count + 2, width))
-        return table[:-2].cumsum(axis=0).astype(np.float32).clip(0).round(4)
+        return rectified(table[:-2].cumsum(axis=0).astype(np.float32)).round(4)
 
 
 def _tally(frames: Ints, columns: Ints, weights: Floats | Bools, shape: tuple[int, int]) -> Floats:
@@ -162,7 +164,7 @@ def _network_inputs(
     shared = np.empty((count, len(columns)), np.float32)
     for row, column in zip(shared.T, columns.values(), strict=True):
         row[:] = column
-    by_pitch = np.minimum(features.transpose(1, 2, 0), 4, order="C")
+    by_pitch = features.clip(-np.inf, 4, out=features).transpose(1, 2, 0)
     return NetworkInput(by_pitch, shared, tuple(channels), tuple(columns))
 
 
@@ -176,7 +178,8 @@ def _registers(roll: Floats, heights: Floats) -> list[Floats]:
 
 def _extreme(present: Bools, heights: Floats) -> tuple[Floats, Floats]:
     """The pitch class of each frame's first present row as one-hot, and its height."""
-    rows, sounding = present.argmax(axis=1), present.max(axis=1)
+    rows = present.argmax(axis=1)
+    sounding = present[np.arange(len(rows)), rows]
     return np.eye(12, dtype=np.float32)[rows % 12] * sounding[:, None], heights[rows] * sounding
 
 

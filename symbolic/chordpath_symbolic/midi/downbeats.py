@@ -147,11 +147,12 @@ def _displacement(notes: Notes, beat: float) -> float:
 
 def _novelty(chroma: Floats, reach: int) -> Floats:
     """How unlike the `reach` rows from each row on are those before it, from 0 to 1."""
-    beats = np.arange(len(chroma))
-    before = window_sums(chroma, np.maximum(beats - reach, 0), beats)
-    after = window_sums(chroma, beats, np.minimum(beats + reach, len(beats)))
-    alike = np.vecdot(unit_rows(before.round(6)), unit_rows(after.round(6)))
-    return np.where(before.any(axis=1) & after.any(axis=1), 1 - alike, 0)
+    stops = np.arange(len(chroma) + reach)
+    sums = window_sums(chroma, np.maximum(stops - reach, 0), np.minimum(stops, len(chroma)))
+    directions = unit_rows(sums)
+    sounding = np.vecdot(directions, directions) > 0
+    alike = np.vecdot(directions[:-reach], directions[reach:])
+    return np.where(sounding[:-reach] & sounding[reach:], 1 - alike, 0)
 
 
 def _standardised(values: Floats) -> Floats:
