@@ -33,10 +33,10 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
         return ["ffmpeg", "-nostdin", "-i", path, "-f", "null", "-"]
 
     in_host = "Chordino in vamp-simple-host"
-    host = chordino(["vamp-simple-host", "nnls-chroma:chordino", wav])
-    yield Row("3-minute WAV, command line", process(command_line(wav)), in_host, host)
-    one_core = process(command_line(wav), one_core=True)
-    yield Row("3-minute WAV, command line, one core", one_core, in_host, host)
+    host = chordino(["vamp-simple-host", "nnls-chroma:chordino", wav], repeats=5, median=True)
+    for job, one_core in (("command line", False), ("command line, one core", True)):
+        cost = process(command_line(wav), repeats=9, median=True, one_core=one_core)
+        yield Row(f"3-minute WAV, {job}, median", cost, in_host, host)
 
     in_python = "Chordino from Python"
     script = chordino([sys.executable, "-c", _CHORDINO_SCRIPT, mp3])
@@ -45,8 +45,7 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     yield Row("3-minute MP3, Python script", ours, in_python, script)
 
     for minutes in (30, 60):
-        path = scratch / f"{minutes}-minutes.mp3"
-        _ffmpeg(["-stream_loop", str(minutes // 3 - 1), "-i", mp3, "-c", "copy", path])
+        path = joined(mp3, scratch / f"{minutes}-minutes.mp3", minutes // 3)
         cost, floor = process(command_line(path), repeats=1), process(decoding(path), repeats=1)
         yield Row(f"{minutes}-minute MP3, command line", cost, "ffmpeg decoding it", floor)
 
@@ -68,6 +67,12 @@ def looped(data: Path, path: Path, minutes: int) -> Path:
     """A real song at this length, in stereo at 44.1 kHz."""
     form = ["-t", str(60 * minutes), "-ac", "2", "-ar", "44100", "-b:a", "192k"]
     _ffmpeg(["-stream_loop", "-1", "-i", data / _SONG, *form, path])
+    return path
+
+
+def joined(recording: Path, path: Path, times: int) -> Path:
+    """A recording so many times over, without the wait for an encoder."""
+    _ffmpeg(["-stream_loop", str(times - 1), "-i", recording, "-c", "copy", path])
     return path
 
 

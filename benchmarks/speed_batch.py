@@ -1,6 +1,6 @@
 """A collection of small MIDI files with broken ones among them.
 
-Alone, with another number of files: python -m benchmarks.speed_batch 2000
+Alone, with another number of files: python -m benchmarks.speed_batch 20000
 """
 
 import random
@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.timing import CHORDPATH, HEADER, Cost, Row, process
 from chordpath_symbolic.midi.writer import TICKS_PER_QUARTER, file_bytes, note_events
 
-FILES = 20_000
+FILES = 2000
 _BROKEN_EVERY = 100
 _FILES_A_FOLDER = 500
 _BEATS = 32

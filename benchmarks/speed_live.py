@@ -21,7 +21,7 @@ for message in itertools.cycle(mido.MidiFile(sys.argv[1])):
 
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
     midi = min((data / _MIDI).glob("*.mid"))
-    for minutes in (3, 30):
+    for minutes in (2, 20):
         playing = ("playing it", Cost(60 * minutes))
         wav = looped(data, scratch / f"live-{minutes}.wav", minutes)
         cost = process([CHORDPATH, "live"], stdin=wav, repeats=1, one_core=True)

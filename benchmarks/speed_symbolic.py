@@ -1,4 +1,4 @@
-"""MIDI files beside chorder, scores beside music21's `chordify`, and how both scale."""
+"""MIDI files beside chorder, scores beside music21's `chordify`."""
 
 import shutil
 import sys
@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import mido
 from music21 import converter, corpus
 
 import chordpath
@@ -47,7 +46,8 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
 def _midi_rows(data: Path, scratch: Path) -> Iterator[Row]:
     for name in ("pop909-cl", "rwc-pop"):
         songs = sorted(data.glob(f"{name}/test/*.mid"))
-        (scratch / name).mkdir()
+        (scratch / name).mkdir(exist_ok=True)
+        shutil.rmtree(scratch / f"{name}-chords", ignore_errors=True)
         for song in songs:
             shutil.copy(song, scratch / name)
         command: Command = [CHORDPATH, "analyze", scratch / name, "-o", scratch / f"{name}-chords"]
@@ -59,21 +59,7 @@ def _midi_rows(data: Path, scratch: Path) -> Iterator[Row]:
     ours = process([CHORDPATH, "analyze", "--force", song, "-o", scratch / "chords.lab"])
     peer = process([sys.executable, "-c", _CHORDER_SCRIPT, song])
     yield Row("one MIDI song, command line", ours, "chorder", peer)
-    shorter = call(partial(chordpath.analyze, song))
-    yield Row("one MIDI song, one Python call", shorter)
-    for times in (10, 100):
-        longer = call(partial(chordpath.analyze, _repeated(song, times, scratch)))
-        yield Row(
-            f"that song {times} times over, one Python call", longer, "a tenth of it", shorter
-        )
-        shorter = longer
-
-
-def _repeated(song: Path, times: int, scratch: Path) -> Path:
-    original, path = mido.MidiFile(song), scratch / "repeated.mid"
-    track = mido.merge_tracks(original.tracks)[:-1]  # without its end
-    mido.MidiFile(ticks_per_beat=original.ticks_per_beat, tracks=[track * times]).save(path)
-    return path
+    yield Row("one MIDI song, one Python call", call(partial(chordpath.analyze, song)))
 
 
 def _chordify(path: Path) -> None:

@@ -11,12 +11,14 @@ from benchmarks.timing import CHORDPATH, Command, Row, process
 
 _OURS, _CHORDINO = "chordpath:chords", "nnls-chroma:chordino"
 _PYTHON_HOST = """
-import sys, wave, numpy, vamp
+import json, sys, wave, numpy, vamp
 with wave.open(sys.argv[2]) as file:
     stereo = numpy.frombuffer(file.readframes(file.getnframes()), "<i2").reshape(-1, 2)
 samples = (stereo[:, 0].astype("f4") + stereo[:, 1]) / 65536
-assert len(vamp.collect(samples, 44100, sys.argv[1])["list"]) > 10
+choices = json.loads(sys.argv[3]) if sys.argv[3:] else {}
+assert len(vamp.collect(samples, 44100, sys.argv[1], **choices)["list"]) > 3
 """
+_HINTED_SECTIONS = '{"output": "sections", "parameters": {"key": 5, "tempo": 160, "metre": 1}}'
 
 
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
@@ -38,3 +40,6 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     yield row("3-minute WAV, vamp-simple-host, one core", simple, song, one_core=True)
     yield row("3-minute WAV, Python Vamp host", python, song)
     yield row("30-minute WAV, vamp-simple-host", simple, long, repeats=1)
+    hinted = partial(process, repeats=1, environment={"VAMP_PATH": search_path})
+    tenth, whole = (hinted([*python, _OURS, audio, _HINTED_SECTIONS]) for audio in (song, long))
+    yield Row("30-minute WAV, hints and sections, Python Vamp host", whole, "a tenth of it", tenth)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import chordpath
-from benchmarks.speed_audio import looped
+from benchmarks.speed_audio import joined, looped
 from benchmarks.timing import CHORDPATH, Row, call, process
 
 # What a notebook does today for just the first of our panels.
@@ -22,8 +22,8 @@ figure.savefig(sys.argv[2])
 
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
     mp3, wav = (looped(data, scratch / f"viewed.{suffix}", 3) for suffix in ("mp3", "wav"))
-    long = looped(data, scratch / "viewed-long.mp3", 30)
-    hour = looped(data, scratch / "viewed-hour.mp3", 60)
+    long = joined(mp3, scratch / "viewed-long.mp3", 10)
+    hour = joined(mp3, scratch / "viewed-hour.mp3", 20)
     midi = min((data / "pop909-cl/test").glob("*.mid"))
     everything = ("chart.txt", "page.html", "picture.png")
     for name, path, outputs in [

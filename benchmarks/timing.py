@@ -31,7 +31,8 @@ class Row:
     def __str__(self) -> str:
         memory = f"{self.ours.megabytes:.0f}" if self.ours.megabytes else ""
         peer = f"{self.peer.seconds:.3f}" if self.peer else ""
-        ratio = f"{self.peer.seconds / self.ours.seconds:.1f}" if self.peer else ""
+        times = self.peer.seconds / self.ours.seconds if self.peer else 0
+        ratio = f"{times:.{1 + (times < 1)}f}" if times else ""
         cells = [self.job, f"{self.ours.seconds:.3f}", memory, self.peer_name, peer, ratio]
         return f"| {' | '.join(cells)} |"
 
@@ -43,12 +44,13 @@ def process(
     command: Command,
     *,
     repeats: int = 3,
+    median: bool = False,
     one_core: bool = False,
     environment: Mapping[str, str] | None = None,
     stdin: Path | None = None,
     status: int = 0,
 ) -> Cost:
-    """The fastest of several runs of a command, which must exit with `status`."""
+    """The fastest of several runs of a command, or their median. Each must exit with `status`."""
     # GNU time measures the memory: a child forked from here would be charged with ours.
     prefix = ["time", "--format=%M", *(["taskset", "--cpu-list", "0"] if one_core else [])]
     costs = []
@@ -66,7 +68,7 @@ def process(
         if run.returncode != status:
             raise RuntimeError(f"{command} exited with {run.returncode}: {run.stderr[-2000:]!r}")
         costs.append(Cost(seconds, int(run.stderr.split()[-1]) / 1024))
-    return min(costs, key=lambda cost: cost.seconds)
+    return sorted(costs, key=lambda cost: cost.seconds)[repeats // 2 if median else 0]
 
 
 def call(function: Callable[[], object], *, repeats: int = 3) -> Cost:
