@@ -7,6 +7,7 @@ rate, which buys a wide context for little work. Activations are (frames, pieces
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, takewhile
 from typing import Any, NamedTuple
 
@@ -80,12 +81,15 @@ def _by_circulant(shown: Tensor, circulant: Tensor, bias: Tensor) -> Tensor:
 
 
 class Kernels(NamedTuple):
-    """What the array libraries spell differently. Each may overwrite a total that it is given."""
+    """What the array libraries spell differently. Each may overwrite what it adds to."""
 
     convolve: Callable[[Tensor, Tensor, Tensor], Tensor]  # x by three taps, added to a total
     rectify: Callable[[Tensor], Tensor]
     # A circular convolution over the pitch classes, plus a bias. This one takes `expanded` weights.
     exchange: Callable[[Tensor, Tensor, Tensor], Tensor] = _by_circulant
+    residual: Callable[[Callable[[Tensor], Tensor], Tensor], Tensor] = lambda change, x: (
+        x + change(x)
+    )
 
 
 def expanded(weights: Weights) -> dict[str, Tensor]:
@@ -114,15 +118,16 @@ def hidden(
     what those do not depend on.
     """
 
+    def change(name: str, x: Tensor) -> Tensor:
+        """What a block adds. Each frame sees one more to either side."""
+        exchange = weights[f"{name}.pitch"]
+        total = kernels.exchange(x[..., : len(exchange) // 12], exchange, weights[f"{name}.bias"])
+        total = kernels.convolve(x, weights[f"{name}.time"], total.reshape(x.shape))
+        return dense(kernels.rectify(total), weights[f"{name}.out"])
+
     def blocks(x: Tensor, level: int, way: str) -> Tensor:
         for name in _blocks(weights, level, way):
-            exchange = weights[f"{name}.pitch"]
-            shown = x[..., : len(exchange) // 12]
-            total = kernels.exchange(shown, exchange, weights[f"{name}.bias"])
-            total = kernels.convolve(x, weights[f"{name}.time"], total.reshape(x.shape))
-            change = kernels.rectify(total).reshape(-1, x.shape[-1]) @ weights[f"{name}.out"]
-            change += x.reshape(change.shape)
-            x = change.reshape(x.shape)
+            x = kernels.residual(partial(change, name), x)
         return x
 
     def descend(x: Tensor, level: int, start: int, stop: int) -> Tensor:
@@ -140,7 +145,8 @@ def hidden(
         return blocks(x, level, "up")[start - 2 * first : stop - 2 * first]
 
     wanted = wanted or range(len(features))
-    x = dense(features, weights["features"]) + dense(shared, weights["shared"])[:, :, None]
+    x = dense(features, weights["features"])
+    x += dense(shared, weights["shared"])[:, :, None]
     return descend(x, 0, wanted.start, wanted.stop)
 
 

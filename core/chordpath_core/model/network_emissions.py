@@ -127,18 +127,23 @@ def _likely_chords(
     table = softmax(_mean(network.chord_logits(w, x, parts) for w, x in members))
     if not np.isfinite(table[:, -1]).all():
         raise ChordpathError("the model's weights give scores that are not numbers")
-    rows, chords = np.nonzero(table[:, :-1] > _NEGLIGIBLE)
+    rows, chords = _likely(table[:, :-1])
     shares, states = table[rows, chords], 12 * chords
     if "bass" in members[0][0]:
         shapes, roots = np.divmod(chords, 12)
         basses = softmax(_mean(network.bass_logits(w, x, rows, roots, shapes) for w, x in members))
         basses *= shares[:, None]
-        entries, semitones = np.nonzero(basses > _NEGLIGIBLE)
+        entries, semitones = _likely(basses)
         rows, states = rows[entries], states[entries] + semitones
         shares = basses[entries, semitones]
     every = np.arange(len(table))
     no_chord = np.full(len(table), 12 * (table.shape[1] - 1))
     return np.append(rows, every), np.append(states, no_chord), np.append(shares, table[:, -1])
+
+
+def _likely(table: Floats) -> tuple[Ints, Ints]:
+    """Rows and columns. `np.nonzero` is several times slower on two axes than on one."""
+    return np.divmod(np.flatnonzero(table > _NEGLIGIBLE), table.shape[1])
 
 
 def _as_table(

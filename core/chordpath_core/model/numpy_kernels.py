@@ -1,5 +1,8 @@
 """The network's kernels as NumPy runs them fastest."""
 
+from collections.abc import Callable
+from itertools import pairwise
+
 import numpy as np
 
 from chordpath_core.arrays import Floats, rectified
@@ -15,6 +18,8 @@ _FORWARD = _WAVES.reshape(12, 12).astype(np.float32)
 _INVERSE = _FORWARD.T.copy()
 # [pair, from, to, interval]: what a move by so many semitones does within each pair.
 _TURNS = np.stack([np.roll(_WAVES, -n, axis=2) @ _WAVES.mT for n in range(12)], -1, dtype="f4")
+
+_TILE_VALUES = 300_000  # activations at once, which keeps the temporary arrays small
 
 
 def in_fourier_basis(weights: Weights) -> dict[str, Floats]:
@@ -43,4 +48,18 @@ def _convolve(x: Floats, taps: Floats, total: Floats) -> Floats:
     return total
 
 
-KERNELS = Kernels(_convolve, lambda x: rectified(x, out=x), _exchange)
+def _residual(change: Callable[[Floats], Floats], x: Floats) -> Floats:
+    """In place, a tile at a time. A tile is changed only once the next has read its last frame."""
+    tiles = -(-x.size // _TILE_VALUES)
+    waiting = None
+    for start, stop in pairwise(len(x) * tile // tiles for tile in range(tiles + 1)):
+        first = max(start - 1, 0)
+        added = change(x[first : stop + 1])[start - first : stop - first]
+        if waiting is not None:
+            x[start - len(waiting) : start] += waiting
+        waiting = added
+    x[-len(added) :] += added
+    return x
+
+
+KERNELS = Kernels(_convolve, lambda x: rectified(x, out=x), _exchange, _residual)

@@ -145,6 +145,7 @@ def test_long_input_shows_no_seams(monkeypatch):
 
     whole = scores()
     monkeypatch.setattr("chordpath_core.model.network_emissions._CHUNK_FRAMES", 128)
+    monkeypatch.setattr("chordpath_core.model.numpy_kernels._TILE_VALUES", 2000)
     assert scores() == pytest.approx(whole, abs=1e-5)
 
 
