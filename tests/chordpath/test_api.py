@@ -155,3 +155,7 @@ def test_the_public_names():
     assert chordpath.hmm.__all__ == chordpath_core.hmm.__all__
     assert chordpath.__version__ == metadata.version("chordpath")
     assert not hasattr(chordpath, "analyse")
+
+
+def test_a_written_tempo_comes_back_exactly():
+    assert chordpath.analyze(corpus.getWork("bach/bwv846")).tempo_bpm == 72

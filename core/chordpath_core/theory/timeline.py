@@ -92,7 +92,8 @@ class Timeline:
         if self.bars is None:
             return None
         beat_ends = self.to_seconds(self.bars.starts + self.bars.beat_quarters)
-        return 60 / median(beat_ends - self.to_seconds(self.bars.starts))
+        beat_seconds = median(beat_ends - self.to_seconds(self.bars.starts))
+        return round(60 / beat_seconds, 6)  # a written 72 is not 72.00000000000007
 
     @property
     def metre(self) -> tuple[int, int] | None:
