@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from chordpath.cli import options
-from chordpath.cli.output import force, output_file
+from chordpath.cli.output import folder_hint, force, output_file
 from chordpath.labels.exports.plain import printable
 from chordpath_core.errors import ChordpathError
 
@@ -53,7 +53,7 @@ def command(source: str, output: str, force: bool, labels: str | None, **choices
     try:
         suffix = output_suffix(output, chord_track=additions.chord_track)
     except ChordpathError as error:
-        raise click.UsageError(str(error)) from error
+        raise click.UsageError(f"{error}{folder_hint(output)}") from error
     job = Job(sys.stdin.buffer if source == "-" else source, analyzer(**choices), additions, labels)
     _, written = job.run(suffix)
     assert written

@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from chordpath.cli import showing
-from chordpath.cli.output import force, output_file
+from chordpath.cli.output import folder_hint, force, output_file
 from chordpath.overwrite import write_output
 from chordpath.views import PAGE_SUFFIXES, PANELS, PICTURE_SUFFIXES
 from chordpath_core.errors import errors_for_file
@@ -66,7 +66,9 @@ def command(
     output = output_file(output, source, PAGE_SUFFIXES[0])
     suffix = Path(output).suffix.lower()
     if suffix not in PAGE_SUFFIXES + PICTURE_SUFFIXES:
-        raise click.UsageError(f"{output}: the output must end in .html, .png, .svg or .pdf.")
+        raise click.UsageError(
+            f"{output}: the output must end in .html, .png, .svg or .pdf{folder_hint(output)}"
+        )
     is_page = suffix in PAGE_SUFFIXES
     for name in _FOR_PICTURES if is_page else _FOR_PAGES:
         if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:

@@ -133,6 +133,7 @@ def test_next_to_nothing_can_be_shown(source):
     ("arguments", "status", "words"),
     [
         (["-o", "a.jpg"], 2, "must end in .html"),
+        (["-o", "pages"], 2, "for a folder, write pages/"),
         (["-o", "a.png", "--capo", "2"], 2, "--capo is only for a page"),
         (["-o", "a.html", "--end", "3"], 2, "--end is only for a picture"),
         (["-o", "a.png", "--start", "soon"], 2, "not a time"),
