@@ -1,6 +1,7 @@
 """What `chart` and `view` share: their options, and the analysis that they show."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,7 +47,7 @@ _labels = click.option(
 )
 
 
-def shared_options(command: options.Command) -> options.Command:
+def shared_options[Command: Callable[..., Any]](command: Command) -> Command:
     return _transpose(_capo(_labels(options.time(options.analysis(options.hints(command))))))
 
 
