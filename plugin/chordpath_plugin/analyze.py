@@ -82,6 +82,7 @@ def analyze_features(
     loaded = audio_model(model)
     frames = frames_for(features, loaded)
     evidence = score(frames, loaded, None if vocabulary is None else load_vocabulary(vocabulary))
+    frames = replace(frames, network_input=None)  # 58 MB an hour
     rhythm = track_rhythm(features, frame_change(evidence, frames), hints)
     frames = replace(frames, timeline=rhythm.timeline)
     hints = counted(rhythm.timeline) if counted else hints

@@ -131,14 +131,19 @@ def features_of_file(
     titles, extractor = [""], FeatureExtractor(RATE, settings, plain=plain)
     named = errors_for_file(source) if isinstance(source, str | os.PathLike) else nullcontext()
     decoded = prefetched(read_blocks(source, titles.append))
-    with named, closing(prefetched(_at_one_rate(decoded))) as blocks:
+    with named, closing(resampled(decoded)) as blocks:
         for samples in blocks:
             extractor.feed(samples)
         return replace(extractor.finish(), title=titles[-1])
 
 
+def resampled(blocks: Generator[Block]) -> Generator[Floats]:
+    """One channel at RATE, made ahead by another thread."""
+    return prefetched(_at_one_rate(blocks))
+
+
 def _at_one_rate(blocks: Generator[Block]) -> Generator[Floats]:
-    """One channel at RATE. Files joined end to end can change their rate on the way."""
+    """Files joined end to end can change their rate on the way."""
     with closing(blocks):
         for rate, run in groupby(blocks, lambda block: block[1]):
             mono = MonoStream(rate, RATE)

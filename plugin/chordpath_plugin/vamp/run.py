@@ -1,6 +1,6 @@
 """One run of the plugin: a host's parameters and samples in, features out."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,10 @@ from chordpath_core.theory.key import Key
 from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import load_vocabulary
 from chordpath_plugin.analyze import analyze_features, audio_model
-from chordpath_plugin.features.extractor import FeatureExtractor
+from chordpath_plugin.features.extractor import FeatureExtractor, resampled
 from chordpath_plugin.features.nnls import ChromaSettings
+from chordpath_plugin.features.spectrum import RATE
+from chordpath_plugin.io.samples import checked_rate
 from chordpath_plugin.vamp.channel import Setup
 from chordpath_plugin.vamp.descriptors import AUTOMATIC, OWN_MODEL, OWN_VOCABULARY, PARAMETERS
 from chordpath_plugin.vamp.outputs import Features, features_of
@@ -39,28 +41,21 @@ class Run:
             spectral_shape=values["s"],
         )
         plain = self._model.features == "chroma"
-        self._extractor = FeatureExtractor(setup.rate, settings, plain=plain)
+        self._extractor = FeatureExtractor(RATE, settings, plain=plain)
         self._setup, self._hints = setup, _hints(values)
-        self._empty = True
-        self._zeros = 0  # frames of digital silence, held back in case they are the host's padding
+        self._rate, self._empty = checked_rate(setup.rate), True
+
+    def mono(self, chunks: Iterable[Floats]) -> Generator[Floats]:
+        """The host's (channels, samples) chunks as `feed` takes them."""
+        return resampled((samples, self._rate) for samples in _unpadded(chunks, self._setup))
 
     def feed(self, samples: Floats) -> None:
-        """Take the next (channels, samples)."""
-        end = samples.shape[1]
-        if not samples[:, -1].any():
-            end = np.flatnonzero(samples.any(axis=0)).max(initial=-1) + 1
-        if end:
-            self._feed_zeros(self._zeros)
-            self._extractor.feed(samples[:, :end])
-            self._empty, self._zeros = False, 0
-        self._zeros += samples.shape[1] - end
+        self._extractor.feed(samples)
+        self._empty &= not len(samples)
 
     def finish(self) -> dict[str, Features]:
-        """Hosts pad the audio with up to a block of zeros, without saying how many."""
-        silence = max(self._zeros - self._setup.block, 0)
-        if self._empty and not silence:
+        if self._empty:
             return {}
-        self._feed_zeros(silence)
         features = self._extractor.finish()
         boost = self._values["boostn"] - _BY_IDENTIFIER["boostn"].default
         model = self._model.with_decoding(no_chord_bias=_BOOST_SCALE * boost)
@@ -69,8 +64,25 @@ class Run:
         )
         return features_of(analysis, features, harte=bool(round(self._values["usehartesyntax"])))
 
-    def _feed_zeros(self, count: int) -> None:
-        self._extractor.feed(np.broadcast_to(np.float32(0), (self._setup.channels, count)))
+
+def _unpadded(chunks: Iterable[Floats], setup: Setup) -> Iterator[Floats]:
+    """Hosts pad the audio with up to a block of zeros, without saying how many."""
+
+    def silence(count: int) -> Iterator[Floats]:
+        if count > 0:
+            yield np.broadcast_to(np.float32(0), (setup.channels, count))
+
+    zeros = 0  # frames of digital silence, held back in case they are that padding
+    for samples in chunks:
+        end = samples.shape[1]
+        if not samples[:, -1].any():
+            end = np.flatnonzero(samples.any(axis=0)).max(initial=-1) + 1
+        if end:
+            yield from silence(zeros)
+            yield samples[:, :end]
+            zeros = 0
+        zeros += samples.shape[1] - end
+    yield from silence(zeros - setup.block)
 
 
 def _checked(parameters: Sequence[float]) -> dict[str, float]:

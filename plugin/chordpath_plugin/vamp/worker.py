@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 import traceback
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -36,8 +36,9 @@ def _answer(folder: Path) -> bytes:
         with open(_CHANNEL, "rb", closefd=False) as source:
             setup = channel.receive_setup(source)
             run = Run(setup, folder)
-            for samples in channel.receive_chunks(source, setup.channels):
-                run.feed(samples)
+            with closing(run.mono(channel.receive_chunks(source, setup.channels))) as blocks:
+                for samples in blocks:
+                    run.feed(samples)
         if sys.platform != "win32":  # there the system ends us, and a read would block the reply
             threading.Thread(target=_leave_with_host, daemon=True).start()
         return channel.reply(run.finish())
