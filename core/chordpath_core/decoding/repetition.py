@@ -5,12 +5,21 @@ so that a repeated passage is a run down one column. The measures follow Foote's
 novelty and the structure features of Serrà, Müller, Grosche and Arcos.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chordpath_core.arrays import Floats, Ints, median, running_mean, unit_rows, window_sums
+from chordpath_core.arrays import (
+    Floats,
+    Ints,
+    median,
+    rectified,
+    running_mean,
+    unit_rows,
+    window_sums,
+)
 
 STEP_SECONDS = 0.5
 MATCHES = 4  # the repeats of each passage that the network is shown
@@ -68,7 +77,7 @@ def boundary_features(music: Steps) -> tuple[Floats, Repeats]:
                 best[own] - median(best),
                 np.log(spread[own]) / 3,
                 np.einsum("tl,tl->t", shares[own], alike[own] - alike[other]),
-                (alike[own] - alike[other].clip(0)).max(axis=1),
+                (alike[own] - rectified(alike[other])).max(axis=1),
             ]
         columns.append(np.minimum(shares[ahead], shares[behind]).sum(axis=1))
         if length == _PASSAGES[1]:
@@ -88,13 +97,13 @@ def pair_features(music: Steps, starts: Ints) -> Floats:
 
     columns = []
     chroma, chords, _ = _directions(music)
-    lags = (index - index[:, None]) % count
+    cells = (index - index[:, None]) % count + count * index[:, None]  # of each pair of steps
     for rows in (chroma, chords):
         totals = _running_totals(rows)
         for length in _PASSAGES[:2]:
             centred = _passage_similarity(totals, length)[length // 2 : length // 2 + count]
             # How well each step of one section is matched anywhere in the other.
-            cover = np.maximum.reduceat(np.take_along_axis(centred, lags, 1), starts, axis=1)
+            cover = np.maximum.reduceat(centred.take(cells), starts, axis=1)
             columns += [means(cover), means(cover - cover.max(axis=1, keepdims=True))]
         columns.append(unit_rows(means(rows)) @ unit_rows(means(rows)).T)
     level = means(_level(music)[:, None])
@@ -133,10 +142,11 @@ def _level(music: Steps) -> Floats:
 def _running_totals(directions: Floats) -> Floats:
     """Similarity by time and lag, summed over time, with room for a passage past either end."""
     count, margin = len(directions), max(_PASSAGES)
-    twice = directions @ np.tile(directions, (2, 1)).T
-    # Rows one longer shift each row left by one more, which turns diagonals into columns.
-    lagged = np.append(twice, np.zeros(count, twice.dtype)).reshape(count, -1)[:, :count]
-    totals: Floats = np.pad(lagged, ((margin + 1, margin), (0, 0))).cumsum(axis=0)
+    totals = np.zeros((count + 2 * margin + 1, count), directions.dtype)
+    for step, row in enumerate(directions @ directions.T):
+        np.concatenate([row[step:], row[:step]], out=totals[margin + 1 + step])
+    for above, row in pairwise(totals):  # several times faster than cumsum, which goes by columns
+        row += above
     return totals
 
 

@@ -3,6 +3,7 @@
 Notes move to the nearest sixteenth, and each staff is one voice of chords joined by ties.
 """
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -69,7 +70,8 @@ class _Writer:
 
     def __init__(self, bars: Bars, barlines: Ints, key: Key, changes: Sequence[Change]) -> None:
         self.bars, self.barlines, self.key, self.changes = bars, barlines, key, changes
-        self.change_times = np.array([change.quarters * _DIVISIONS for change in changes])
+        self.change_times = [change.quarters * _DIVISIONS for change in changes]
+        self.beats = [round(quarters * _DIVISIONS) for quarters in bars.beat_quarters.tolist()]
         self.heads = 0
 
     def measures(self, notes: Notes) -> Iterator[Element]:
@@ -134,7 +136,7 @@ class _Writer:
     def _notes(self, piece: _Slice, bar: int, staff: int) -> Iterator[Element]:
         start, stop, sounding = piece
         origin = int(self.barlines[bar] - round(self.bars.lead_ins[bar] * _DIVISIONS))
-        beat = round(self.bars.beat_quarters[bar] * _DIVISIONS)
+        beat = self.beats[bar]
         for at, length, value, dotted in _note_values(start - origin, stop - origin, beat):
             at += origin
             for index, (pitch, (first, last)) in enumerate(
@@ -154,7 +156,7 @@ class _Writer:
                 )
 
     def _pitch(self, pitch: int, struck: int) -> Element:
-        index = int(np.searchsorted(self.change_times, struck, "right")) - 1
+        index = bisect_right(self.change_times, struck) - 1
         return pitch_element(pitch, self.changes[index].chord if index >= 0 else None, self.key)
 
 
