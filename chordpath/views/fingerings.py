@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chordpath_core.arrays import Bools, Floats, Ints
+from chordpath_core.arrays import Bools, Floats, Ints, run_starts
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.pitch import degree_semitones
 from chordpath_core.theory.quality import degrees
@@ -57,26 +57,28 @@ class _Shapes(NamedTuple):
     difficulty: Floats
     notes: Ints  # a bit for each pitch class
     strings_spanned: Ints
+    basses: Ints  # the pitch class of the first string played, or -1 if it is not the lowest
 
 
 def fingering(chord: Chord, fretboard: Fretboard) -> Fingering | None:
     """The easiest shape that sounds the chord, leaving out the notes that matter least."""
     assert chord.root and chord.bass
     bass = chord.bass.pitch_class if fretboard.has_bass else None
-    shapes = _shapes_over(fretboard, bass)
     needed, optional = _chord_tones(chord)
-    allowed = _bits([*needed, *optional, *([] if bass is None else [bass])])
-    fits = shapes.notes & ~allowed == 0
-    if fretboard.has_bass and allowed.bit_count() <= 2:
-        fits &= (shapes.strings_spanned == _POWER_CHORD_STRINGS) & (shapes.frets[-1] == MUTED)
-    candidates = np.flatnonzero(fits)
-    notes, difficulty = shapes.notes[candidates], shapes.difficulty[candidates]
-    for note in optional:
-        difficulty = difficulty + _OMITTED_NOTE * (notes >> note & 1 == 0)
+    allowed = {*needed, *optional, *([] if bass is None else [bass])}
+    easiest = _easiest_shapes(fretboard, bass, fretboard.has_bass and len(allowed) <= 2)
     # With more notes than strings or fingers, the root goes: the bass player has it.
-    for wanted in (_bits(needed), _bits(needed[1:])):
-        if (complete := notes & wanted == wanted).any():
-            best = candidates[np.where(complete, difficulty, np.inf).argmin()]
+    for wanted in (needed, needed[1:]):
+        voicings = [_bits(wanted)]
+        for note in allowed.difference(wanted):
+            voicings += [notes | 1 << note for notes in voicings]
+        choices = [
+            (shape[0] + _OMITTED_NOTE * sum(~notes >> note & 1 for note in optional), shape[1])
+            for notes in voicings
+            if (shape := easiest.get(notes))
+        ]
+        if choices:
+            shapes, best = _all_shapes(fretboard), min(choices)[1]
             return Fingering(tuple(shapes.frets[:, best].tolist()), bool(shapes.barre[best]))
     # And then it is the bass note that is left to them.
     slashed = chord.bass_degree != "1"
@@ -133,14 +135,24 @@ def _bits(pitch_classes: list[int]) -> int:
 
 
 @cache
-def _shapes_over(fretboard: Fretboard, bass: int | None) -> _Shapes:
-    shapes, basses = _all_shapes(fretboard)
-    return shapes if bass is None else _Shapes._make(row[..., basses == bass] for row in shapes)
+def _easiest_shapes(
+    fretboard: Fretboard, bass: int | None, power_chord: bool
+) -> dict[int, tuple[float, int]]:
+    """For each set of notes, as bits: the least difficulty, and which shape has it."""
+    shapes = _all_shapes(fretboard)
+    fits = np.full(len(shapes.notes), True) if bass is None else shapes.basses == bass
+    if power_chord:
+        fits &= (shapes.strings_spanned == _POWER_CHORD_STRINGS) & (shapes.frets[-1] == MUTED)
+    order = np.flatnonzero(fits)
+    order = order[np.lexsort((shapes.difficulty[order], shapes.notes[order]))]
+    best = order[run_starts(shapes.notes[order])]
+    ranks = zip(shapes.difficulty[best].tolist(), best.tolist(), strict=True)
+    return dict(zip(shapes.notes[best].tolist(), ranks, strict=True))
 
 
 @cache
-def _all_shapes(fretboard: Fretboard) -> tuple[_Shapes, Ints]:
-    """Every grip at every position, and the pitch class of the first string that each plays."""
+def _all_shapes(fretboard: Fretboard) -> _Shapes:
+    """Every grip at every position."""
     grips, barre, difficulty = _grips(fretboard)
     shifts = np.arange(_HIGHEST_POSITION, dtype=np.int8)[:, None]
     frets = (grips[:, None] + shifts * (grips[:, None] > 0)).reshape(len(grips), -1)
@@ -157,7 +169,7 @@ def _all_shapes(fretboard: Fretboard) -> tuple[_Shapes, Ints]:
         difficulty += _MUDDY_BASS * np.isin(above_bass, _MUDDY_INTERVALS)
         basses = np.where(above_bass > 0, basses % 12, -1)  # an open string may lie below it
     spanned = len(frets) - played.argmax(axis=0) - played[::-1].argmax(axis=0)
-    return _Shapes(frets, np.tile(barre, len(shifts)), difficulty, notes, spanned), basses
+    return _Shapes(frets, np.tile(barre, len(shifts)), difficulty, notes, spanned, basses)
 
 
 def _grips(fretboard: Fretboard) -> tuple[Ints, Bools, Floats]:
