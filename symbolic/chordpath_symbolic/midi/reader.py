@@ -8,6 +8,7 @@ import numpy as np
 
 from chordpath_core.arrays import Bools, Ints, distinct
 from chordpath_core.io.limits import check_notes
+from chordpath_core.theory.timeline import Timeline
 from chordpath_symbolic.midi import grid, smf
 from chordpath_symbolic.midi.channels import voice_changes
 from chordpath_symbolic.midi.downbeats import settled_bars
@@ -16,6 +17,7 @@ from chordpath_symbolic.notes import (
     LOWEST_PITCH,
     NOTE,
     Instrument,
+    Notes,
     NoteTable,
     check_parts,
     in_order,
@@ -24,6 +26,8 @@ from chordpath_symbolic.tempo import tempo_map
 
 _SHORTEST_UNIT_POWER = 6  # a time signature counts nothing shorter than sixty-fourth notes
 _LONGEST_NAME = 1000  # bytes
+# A set-up bar is over in this time, and goes this many times as fast as the music after it.
+_SET_UP_SECONDS, _SET_UP_HASTE = 0.24, 1.5
 _DRUM_NAME = re.compile(
     r"(?<!steel)(?<!steel )drums?(?![a-z])|(?<![a-z])(per(c|cus|cussion)?(?![a-z]| ?org)"
     r"|hi.?hat|snare|shaker|tambourine|cymbal|conga|bongo)",
@@ -72,6 +76,7 @@ def read_midi(data: bytes) -> NoteTable:
         if bars:
             bars = settled_bars(bars, notes, drums=bool(unpitched.any()))
         timeline = replace(timeline, bars=bars)
+        notes = _after_set_up_bar(notes, timeline, 1 / division)
     return NoteTable(
         notes,
         timeline,
@@ -80,6 +85,24 @@ def read_midi(data: bytes) -> NoteTable:
         title=_title(names, layout, sources // 16),
         instruments=_instruments(distinct(strike_sources).tolist(), sources.tolist(), names),
     )
+
+
+def _after_set_up_bar(notes: Notes, timeline: Timeline, tick: float) -> Notes:
+    """Notes that are struck in a set-up bar are heard on the next downbeat, so they move there.
+
+    Such a bar, which holds a sequencer's resets or lines it up with a recording, is rushed through.
+    Half a beat of it is a few milliseconds, and no pickup.
+    """
+    if timeline.bars is None or len(timeline.bars.starts) < 2:
+        return notes
+    downbeat = timeline.bars.starts[1]
+    seconds, twice = timeline.to_seconds([downbeat, 2 * downbeat])
+    if seconds > _SET_UP_SECONDS or twice - seconds < _SET_UP_HASTE * seconds:
+        return notes
+    early = notes["onset"] < downbeat
+    for time, earliest in (("onset", 0), ("offset", tick), ("release", tick)):
+        notes[time][early] = np.maximum(notes[time][early], downbeat + earliest)
+    return in_order(notes)
 
 
 def _instruments(

@@ -239,3 +239,23 @@ def test_every_midi_file_is_read_and_agrees_with_mido(data):
 def test_a_title_in_any_common_encoding(title, encoding):
     name = title.encode(encoding)
     assert read_midi(midi((0, f"ff 03 {len(name):02x} {name.hex()}"), *NOTE)).title == title
+
+
+def _with_first_bar(quarters_a_minute):
+    """A bar of 1/4 with a chord in its second half, and then 4/4 at 120."""
+    tempo = f"ff 51 03 {round(60e6 / quarters_a_minute):06x}"
+    first = [(0, "ff 58 04 01 02 18 08"), (0, tempo), *played(0.5, 5, 48, 64, 67)]
+    later = [(1, "ff 58 04 04 02 18 08"), (1, "ff 51 03 07a120"), *played(5, 9, 43, 62, 71)]
+    return read_midi(midi(*first, *later, *played(0.25, 0.75, 72)))
+
+
+def test_notes_of_a_set_up_bar_are_struck_on_the_first_downbeat():
+    assert spans(_with_first_bar(1000))[:4] == [
+        *((1, 5, pitch) for pitch in (48, 64, 67)),
+        (1, 1 + 1 / 480, 72),
+    ]
+
+
+@pytest.mark.parametrize("tempo", [120, 200])
+def test_a_pickup_that_takes_time_stays_one(tempo):
+    assert _with_first_bar(tempo).notes["onset"][:2].tolist() == [0.25, 0.5]
