@@ -137,9 +137,10 @@ def _spelled(
 ) -> tuple[list[Chord], list[Key]]:
     """Each segment's chord and key. Those that the user gave keep the user's spelling."""
     states = keys_of(evidence.scales)
-    keys = spell_keys([states[s] for s in path.keys[firsts].tolist()], starts, frames.spelling)
+    edges = evidence.edges[[*firsts, -1]]
+    keys = [states[state] for state in path.keys[firsts].tolist()]
+    keys = spell_keys(keys, np.diff(edges), starts, frames.spelling)
     if hints.keys:
-        edges = evidence.edges[[*firsts, -1]]
         given = hints.keys.values_at((edges[:-1] + edges[1:]) / 2)
         keys = [known or key for known, key in zip(given, keys, strict=True)]
     chords = [evidence.chords[column] for column in path.chords[firsts].tolist()]

@@ -1,5 +1,6 @@
 """Spelling decoded chords and keys: as the score writes them, or else from the key."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -13,16 +14,29 @@ from chordpath_core.theory.key import Key, with_spelled_bass
 from chordpath_core.theory.pitch import PitchName
 
 _MAX_SIGNATURE = 7
+_NOTES_ABOVE_SIGNATURE = 2  # fifths: the notes of C major and A minor centre on D
+_PLAINLY_WRITTEN = 2.5  # fifths from there; E flat major with sharps for its flats is over 3 away
+# What an accidental in a signature costs, in steps round the circle of fifths from the main key.
+# So C sharp minor turns to C sharp major, but A major to D flat.
+_ACCIDENTAL_COST = 2.5
 _CHROMATIC_ROOTS = range(-8, 11)  # fifths above the tonic: in C, from F flat to A sharp
 
 
-def spell_keys(keys: Sequence[Key], starts: Ints, written: Floats | None) -> list[Key]:
-    """The key of each segment, on the tonic that the written notes agree with.
+def spell_keys(
+    keys: Sequence[Key], seconds: Floats, starts: Ints, written: Floats | None
+) -> list[Key]:
+    """The key of each segment, on the tonic that the written notes or the main key agree with.
 
-    `starts` are the segments' first frames, and `written` is `Frames.spelling`.
+    `seconds` are the segments' lengths, `starts` their first frames, and `written` is
+    `Frames.spelling`.
     """
     if written is None:
-        return list(keys)
+        totals: defaultdict[Key, float] = defaultdict(float)
+        for key, length in zip(keys, seconds.tolist(), strict=True):
+            totals[key] += length
+        main = max(totals, key=totals.__getitem__)
+        related = {key: _related_to(main, key) for key in totals}
+        return [related[key] for key in keys]
     edges = np.append(starts, len(written))
     spelled: list[Key] = []
     for key, run in groupby(keys):
@@ -31,16 +45,34 @@ def spell_keys(keys: Sequence[Key], starts: Ints, written: Floats | None) -> lis
     return spelled
 
 
+def _related_to(main: Key, key: Key) -> Key:
+    """D sharp minor in a piece in G sharp minor, and E flat minor in one in D flat."""
+    twins = (replace(key, tonic=PitchName(key.tonic.fifths + shift)) for shift in (0, -12, 12))
+    return min(
+        (twin for twin in twins if abs(twin.signature) <= _MAX_SIGNATURE),
+        key=lambda k: abs(k.signature - main.signature) + _ACCIDENTAL_COST * abs(k.signature),
+    )
+
+
 def _as_written(key: Key, notes: Floats) -> Key:
-    return key if np.isnan(notes).all() else key_around(key, float(np.nanmean(notes)))
+    """A passage may be in G sharp major, though no signature is, if its notes plainly are."""
+    if np.isnan(notes).all():
+        return key
+    place = float(np.nanmean(notes))
+    nearest = _nearest(key, place)
+    plainly = abs(place - _NOTES_ABOVE_SIGNATURE - nearest.signature) < _PLAINLY_WRITTEN
+    return nearest if plainly and abs(nearest.tonic.alter) < 2 else key_around(key, place)
 
 
 def key_around(key: Key, place: float) -> Key:
-    """The key, spelled so that its notes centre near a place on the line of fifths."""
-    # A key's notes centre two fifths above the major key of its signature.
-    centre = place - 2 + key.tonic.fifths - key.signature
-    respelled = replace(key, tonic=PitchName.nearest(key.tonic.pitch_class, centre))
-    return respelled if abs(respelled.signature) <= _MAX_SIGNATURE else key
+    """The key, with a usual signature whose notes centre near a place on the line of fifths."""
+    nearest = _nearest(key, place)
+    return nearest if abs(nearest.signature) <= _MAX_SIGNATURE else key
+
+
+def _nearest(key: Key, place: float) -> Key:
+    centre = place - _NOTES_ABOVE_SIGNATURE + key.tonic.fifths - key.signature
+    return replace(key, tonic=PitchName.nearest(key.tonic.pitch_class, centre))
 
 
 def spell_chords(

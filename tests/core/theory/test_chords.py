@@ -104,15 +104,41 @@ def test_a_scale_takes_the_tonic_with_the_fewest_accidentals():
     ]
 
 
-def test_chords_follow_their_key_where_the_score_spells_it_otherwise():
-    chords = [Chord.parse(name) for name in ("G#", "C#", "D#7", "E")]
-    written = np.full((4, 12), np.nan)
+@pytest.mark.parametrize(
+    ("key", "names", "expected_key", "expected"),
+    [
+        ("Ab", "G# C# D#7 E#m E", "G# major", "G# C# D#7 E#m E"),
+        ("C#m", "Dbm Gbm Ab7 Dbm", "Db minor", "Dbm Gbm Ab7 Dbm"),
+        ("Eb", "D# Cm G# Fm A#7 Gm D#", "Eb major", "Eb Cm Ab Fm Bb7 Gm Eb"),  # written carelessly
+        ("G", "F## B# C##", "G major", "G C D"),
+    ],
+)
+def test_a_key_is_spelled_as_its_notes_plainly_are(key, names, expected_key, expected):
+    chords = [Chord.parse(name) for name in names.split()]
+    written, starts = np.full((len(chords), 12), np.nan), np.arange(len(chords))
     for row, chord in zip(written, chords, strict=True):
         row[[n.pitch_class for n in chord.notes]] = [n.fifths for n in chord.notes]
-    keys = spell_keys([Key.parse("Ab")] * 4, np.arange(4), written)
-    assert {key.name for key in keys} == {"Ab major"}
-    spelled = spell_chords(chords, keys, np.arange(4), written)
-    assert [chord.name for chord in spelled] == ["Ab", "Db", "Eb7", "E"]
+    keys = spell_keys([Key.parse(key)] * len(chords), np.ones(len(chords)), starts, written)
+    assert {key.name for key in keys} == {expected_key}
+    assert [chord.name for chord in spell_chords(chords, keys, starts, written)] == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("main", "other", "expected"),
+    [
+        ("G#m", "Ebm", "D# minor"),
+        ("B", "Gb", "F# major"),
+        ("C#m", "Db", "C# major"),
+        ("Ebm", "G#m", "Ab minor"),
+        ("Db", "Ebm", "Eb minor"),
+        ("A", "Db", "Db major"),
+        ("C#m", "Ab", "Ab major"),
+    ],
+)
+def test_with_nothing_written_a_key_is_spelled_to_suit_the_longest(main, other, expected):
+    keys = [Key.parse(name) for name in (other, other, main)]
+    spelled = spell_keys(keys, np.array([1.0, 1.0, 3.0]), np.arange(3), None)
+    assert [key.name for key in spelled] == [expected, expected, keys[-1].name]
 
 
 def test_the_named_vocabularies():
