@@ -1,7 +1,7 @@
 """The chords as a player reads them: moved to another key, and fingered above a capo."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from numbers import Integral
 from typing import Literal
@@ -19,6 +19,7 @@ Capo = int | Literal["auto"]
 _OPEN_ROOTS = {4: {0, 2, 4, 7, 9}, 3: {2, 4, 9}}  # C, D, E, G and A; Dm, Em and Am
 _OTHER_OPEN_CHORDS = {(11, "7"), (5, "maj7")}  # B7 and Fmaj7
 _WHITE_KEYS = {0, 2, 4, 5, 7, 9, 11}
+_LEADING_NOTES = range(5, 9)  # fifths above the tonic: those of I, V, ii and vi
 _HIGHEST_CHOSEN_CAPO = 7  # above this the frets are cramped
 _FRET_COST = 0.02  # the share of the piece that must become open to be worth one more fret
 
@@ -86,12 +87,26 @@ def _plainly(chord: Chord, key: Key) -> Chord:
     root = chord.root
     if root and root.alter and root.pitch_class in _WHITE_KEYS:
         in_key = -1 <= root.fifths - key.signature <= 5
-        if not in_key and "b5" not in degrees(chord.quality):
+        leads = _is_diminished(chord) and root.fifths - key.tonic.fifths in _LEADING_NOTES
+        if not (in_key or leads):
             return with_spelled_bass(key, chord.transposed(0))
     return chord
+
+
+def _with_sharp_bass(chord: Chord, key: Key) -> Chord:
+    """Gdim7/C# in G sharp minor: the root stands for F##, but the bass is no Db."""
+    if chord.root and chord.bass and _is_diminished(chord) and chord.bass_degree in ("b3", "b5"):
+        bass = key.spell_note(chord.bass.pitch_class).plain
+        if chord.bass.alter < 0 <= bass.alter:
+            return replace(chord, bass_degree=bass.degree_over(chord.root))
+    return chord
+
+
+def _is_diminished(chord: Chord) -> bool:
+    return {"b3", "b5"} <= set(degrees(chord.quality))
 
 
 @lru_cache(maxsize=4096)
 def _written(chord: Chord, shift: int, key: Key | None) -> Chord:
     chord = chord.transposed(shift) if shift % 12 else chord
-    return _plainly(key.spell(chord), key) if key else chord
+    return _with_sharp_bass(_plainly(key.spell(chord), key), key) if key else chord

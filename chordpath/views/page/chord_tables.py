@@ -7,6 +7,7 @@ A note is a place on the line of fifths, and an interval is a difference of plac
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 
 from chordpath.views.comparison import triad_of
 from chordpath.views.display import colour, engraved
@@ -114,11 +115,7 @@ def _quality(quality: str, spelling: int) -> Table:
 
 def _roots(quality: str, key: Key) -> tuple[int, ...]:
     """The written root of a chord on each pitch class."""
-    up, below = Transposition(1), key.transposed(-1)
-    if up.key(below) == key:
-        chords = [up.chord(Chord(_PLAIN_NOTES[n - 1], quality), below) for n in range(12)]
-    else:  # a score's own key, such as C sharp major, which no transposition arrives at
-        chords = [key.spell(Chord(root, quality)) for root in _PLAIN_NOTES]
+    chords = (Transposition().chord(Chord(root, quality), key) for root in _PLAIN_NOTES)
     return tuple(chord.root.fifths for chord in chords if chord.root)
 
 
@@ -136,8 +133,20 @@ def _key(key: Key | None, models: Sequence[str]) -> Table:
         "scale": key.scale if key else None,
         "moved": [key_name(Transposition(shift).key(key)) for shift in range(12)],
         "roots": roots,
+        "ownBasses": [_respelled_basses(quality, speller) for quality in models],
         "foreignBasses": {root: _basses(root, speller) for root in sorted(set().union(*roots))},
     }
+
+
+def _respelled_basses(quality: str, key: Key) -> dict[int, dict[int, int]]:
+    """By root and interval, the interval to write where the chord's own is not used for a bass."""
+    table: dict[int, dict[int, int]] = {}
+    for root, degree in product(_PLAIN_NOTES, degrees(quality)):
+        chord = Transposition().chord(Chord(root, quality, degree), key)
+        if chord.root and chord.bass_degree != degree:
+            by_interval = table.setdefault(chord.root.fifths, {})
+            by_interval[degree_fifths(degree)] = degree_fifths(chord.bass_degree)
+    return table
 
 
 def _basses(root: int, key: Key) -> list[int]:

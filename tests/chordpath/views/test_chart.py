@@ -130,6 +130,10 @@ def test_the_easiest_capo_leaves_open_chords(music, key, fret):
 def test_names_and_numerals_are_those_that_players_know():
     assert lines(piece("G#m Fm7 E", keys="G#m").chart()) == ["1 | G#m | Fm7 | E |"]
     assert lines(piece("F#m Fdim", keys="F#m").chart()) == ["1 | F#m | E#dim |"]
+    assert lines(piece("A7 E#dim7 A", keys="D").chart()) == ["1 | A7 | Fdim7 | A |"]
+    assert lines(piece("A Fdim7 F#m", keys="A").chart()) == ["1 | A | E#dim7 | F#m |"]
+    assert lines(piece("Gdim7/Db G#m", keys="G#m").chart()) == ["1 | Gdim7/C# | G#m |"]
+    assert lines(piece("Gdim7/Db Fm", keys="Fm").chart()) == ["1 | Gdim7/Db | Fm |"]
     assert lines(piece("Gb B", keys="Gb").chart()) == ["1 | Gb | Cb |"]
     assert lines(piece("C F7 C Bb7").chart(roman=True))[1] == "I IV7 I bVII7"
 

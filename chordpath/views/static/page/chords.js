@@ -25,12 +25,14 @@ function chordIn(key, root, quality, bass) {
   return [place, quality, own ?? keys[key].foreignBasses[place][bass]];
 }
 
-/** What to write for a chord that sounds in `key`. */
-function written(chord, key, shift = transposition() - capo()) {
-  if (!chord || !inOctave(shift)) return chord;
-  const [root, quality, bass] = chord;
-  const moved = inOctave(pitchClass(root) + shift);
-  return chordIn(movedKey(key, shift), moved, quality, pitchClass(bass));
+/** What to write for a chord that sounds in `key`. One that was `given` stays as it was typed. */
+function written({ chord, key, given }, shift = transposition() - capo()) {
+  if (!chord || (given && !inOctave(shift))) return chord;
+  const moved = movedKey(key, shift);
+  const pitch = inOctave(pitchClass(chord[0]) + shift);
+  const [root, quality, bass] = chordIn(moved, pitch, chord[1], pitchClass(chord[2]));
+  const respelled = keys[moved].ownBasses[qualities[quality].spelling][root]?.[bass];
+  return [root, quality, respelled ?? bass];
 }
 
 function bassName([root, quality, bass]) {
@@ -73,4 +75,4 @@ function numeralOf(chord, key) {
   return numeral(pitchClass(bass)) ?? `${numeral(0)}/${scales[scale].degrees[step(root + bass)]}`;
 }
 
-const shownName = ({ chord, key }) => nameOf(written(chord, key));
+const shownName = (segment) => nameOf(written(segment));

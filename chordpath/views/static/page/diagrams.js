@@ -3,9 +3,9 @@
 let drawings = {}; // SVG by instrument, quality, bass and root, once they are unpacked
 
 /** A figure, or none. A piano has no capo, so it is shown the chord that sounds. */
-function diagramOf({ chord, key }, alwaysNamed = false) {
+function diagramOf(segment, alwaysNamed = false) {
   const instrument = byId("instrument").value;
-  const wanted = written(chord, key, transposition() - (instrument === "piano" ? 0 : capo()));
+  const wanted = written(segment, transposition() - (instrument === "piano" ? 0 : capo()));
   const shapes = wanted && drawings[instrument]?.[wanted[1]];
   if (!shapes) return [];
   // An unusual bass has no drawing of its own, and the caption then says which chord this is.
@@ -13,7 +13,7 @@ function diagramOf({ chord, key }, alwaysNamed = false) {
   const svg = shapes[pitchClass(drawn[2])][pitchClass(drawn[0])];
   if (!svg) return [];
   const name = nameOf(drawn);
-  const named = alwaysNamed || name !== shownName({ chord, key });
+  const named = alwaysNamed || name !== shownName(segment);
   const figure = element("figure", "", element("figcaption", "", named ? name : ""));
   figure.insertAdjacentHTML("beforeend", svg);
   if (instrument === "piano") figure.lastChild.ariaLabel = `keys of ${name}`;

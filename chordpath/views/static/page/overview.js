@@ -15,7 +15,7 @@ function drawOverview() {
   };
   const mark = (span, colour) => fill(span, colour, (1 - MARK_SHARE) * height, height);
 
-  for (const segment of segments) fill(segment, colourOf(written(segment.chord, segment.key)));
+  for (const segment of segments) fill(segment, colourOf(written(segment)));
   if (reference) {
     const spans = segments.flatMap(verdictsOn);
     // From best to worst, so that a miss thinner than a pixel is not painted over.

@@ -29,7 +29,7 @@ function showPanel() {
   const truth = reference?.spans[indexAt(reference.spans, now())];
   if (segment === panelShows.segment && truth === panelShows.truth) return;
   panelShows = { segment, truth };
-  const chord = written(segment.chord, segment.key);
+  const chord = written(segment);
   fitName(byId("name"), nameOf(chord));
   byId("function").textContent = [segment.numeral, movedKey(segment.key)]
     .filter(Boolean)
@@ -76,7 +76,7 @@ function showReadings(segment) {
 }
 
 function readingCard(segment, chord, share) {
-  const name = shownName({ chord, key: segment.key });
+  const name = shownName({ ...segment, chord });
   const hear = element("button", "hear", fitName(element("b", ""), name));
   hear.title = `Hear ${name}`;
   hear.addEventListener("click", () => audition(chord));

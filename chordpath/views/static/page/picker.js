@@ -26,10 +26,11 @@ function labelPicker() {
   const { key } = pickedSegment();
   const chord = pickedChord();
   for (const option of byId("root").options) {
-    if (option.value) option.text = notes[written(pickedChord(option.value), key)[0]].name;
+    if (!option.value) continue;
+    option.text = notes[written({ chord: pickedChord(option.value), key })[0]].name;
   }
   for (const option of chord ? byId("bass").options : []) {
-    const name = bassName(written(pickedChord(undefined, option.value), key));
+    const name = bassName(written({ chord: pickedChord(undefined, option.value), key }));
     option.text = option.index ? name : `${name} (the root)`;
   }
   byId("quality").disabled = byId("bass").disabled = !chord;

@@ -32,7 +32,7 @@ function missesOn(segment) {
   return verdictsOn(segment).filter(counts);
 }
 
-const truthName = (truth, key) => (truth.scored ? nameOf(written(truth.chord, key)) : "not scored");
+const truthName = ({ chord, scored }, key) => (scored ? shownName({ chord, key }) : "not scored");
 
 function drawLegend() {
   const before = segments.some((segment) => segment.corrected) ? ", before your corrections" : "";

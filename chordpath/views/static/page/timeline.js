@@ -23,7 +23,7 @@ function block({ start, end }, colour, title, text = title) {
 }
 
 function segmentBlock(segment) {
-  const span = block(segment, colourOf(written(segment.chord, segment.key)), shownName(segment));
+  const span = block(segment, colourOf(written(segment)), shownName(segment));
   span.style.setProperty("--confidence", percent(confidenceOf(segment) ?? 0));
   return span;
 }
@@ -31,7 +31,7 @@ function segmentBlock(segment) {
 function truthBlock(truth) {
   const { key } = segments[indexAt(segments, truth.start)];
   const unscored = reference.colours["not scored"];
-  const colour = truth.scored ? colourOf(written(truth.chord, key)) : unscored;
+  const colour = truth.scored ? colourOf(written({ ...truth, key })) : unscored;
   return block(truth, colour, truthName(truth, key));
 }
 

@@ -242,17 +242,27 @@ def test_misses_are_marked_found_and_mended(show, tmp_path):
     assert page.one("#verdict").startswith("Not scored")
 
 
+def test_a_given_chord_stays_as_typed_until_it_is_transposed(show):
+    song = barred(["E#m", "G#m"], "G#m")
+    page = show(replace(song, segments=tuple(replace(s, given=True) for s in song.segments)))
+    assert page.each(NAMES) == ["E♯m", "G♯m"]
+    page.choose("#capo", "2")
+    assert page.each(NAMES) == ["D♯m", "F♯m"]
+
+
 def test_names_and_diagrams_are_pythons_in_every_transposition(show):
     generator, chords, keys = random.Random(1), [], []
     for quality in EXTENDED_QUALITIES * 2:
         keys.append(generator.choice(["C", "F#m", "Ddorian", "Eb", "C#"]))
         root, bass = (PitchName.nearest(generator.randrange(12), 0) for _ in range(2))
         chords.append(Key.parse(keys[-1]).spell(Chord(root, quality).over(bass)))
-    song = barred(chords, " ".join(keys))
+    chords += map(Chord.parse, ("E#m", "Gdim7/Db", "E#dim7/G#"))
+    song = barred(chords, " ".join([*keys, "G#m", "G#m", "D"]))
     page = show(song)
-    assert page.each(NAMES) == [engraved(chord.name) for chord in chords]
-    for capo in range(1, 12):
-        page.choose("#capo", str(capo))
+    assert page.each(NAMES)[-3:] == ["Fm", "Gdim7/C♯", "Fdim7/G♯"]
+    for capo in range(12):
+        if capo:
+            page.choose("#capo", str(capo))
         moved = [Transposition(capo=capo).chord(s.chord, s.key) for s in song.segments]
         assert page.each(NAMES) == [engraved(chord.name) for chord in moved]
 
