@@ -86,6 +86,18 @@ def test_musescore_shows_the_numerals(program, tmp_path):
     assert ["".join(text.itertext()) for text in texts] == ["C: I", "IV", "V", "I"]
 
 
+def test_musescore_places_a_numeral_inside_a_held_note_of_the_output(program, tmp_path):
+    labels = write_labels(tmp_path / "in.lab", (0, "G"), (2, "G7"), (4, "C"))
+    music = parsed(score([attributes() + notes("G2", 4), notes("C3", 4)]))
+    options = {"labels": labels, "time": "quarters", "key": "C"}
+    chordpath.annotate(music, tmp_path / "out.xml", roman=True, **options)
+    environment = {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path)}
+    command = [program("mscore3"), "out.xml", "-o", "out.mscx"]
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
+    (_, seventh) = etree.parse(tmp_path / "out.mscx").find(".//Measure").iter("StaffText")
+    assert seventh.xpath("preceding-sibling::location/fractions/text()") == ["-1/2"]
+
+
 def test_changes_inside_held_notes_add_no_voices_or_rests(tmp_path):
     voices = notes("E5", 4, "<voice>1</voice>") + backup(4) + notes("C5", 4, "<voice>2</voice>")
     original = parsed(
