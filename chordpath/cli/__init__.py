@@ -46,6 +46,15 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in COMMANDS or ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
+        if os.path.exists(args[0]):  # noqa: PTH110 - a name too long for a path is just no file
+            ctx.fail(f"A command must come first, as in: chordpath analyze {args[0]}")
+        raise click.NoSuchCommand(args[0], possibilities=COMMANDS, ctx=ctx)
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)

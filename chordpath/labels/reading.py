@@ -44,6 +44,8 @@ def read_labels(
             labels = read_romantext(path)
         elif suffix not in _TABLES and _is_score(path):
             labels = _symbols_in(path)
+        elif suffix not in _TABLES and _is_played(suffix):
+            raise ChordpathError("is music, not labels; `chordpath analyze` writes labels for it")
         else:
             named = "key" if holds_keys(path) else "chord"
             labels = _of_table(path, time, kind or named, gap)
@@ -89,6 +91,13 @@ def _is_score(path: PathName) -> bool:
     from chordpath_symbolic.read import SCORE_SUFFIXES
 
     return Path(path).suffix.lower() in SCORE_SUFFIXES
+
+
+def _is_played(suffix: str) -> bool:
+    from chordpath_plugin.io.suffixes import SUFFIXES as AUDIO_SUFFIXES
+    from chordpath_symbolic.read import MIDI_SUFFIXES
+
+    return suffix in AUDIO_SUFFIXES or suffix in MIDI_SUFFIXES
 
 
 def _symbols_in(path: PathName) -> Labels:

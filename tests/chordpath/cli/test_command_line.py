@@ -53,6 +53,23 @@ def test_analyze_points_to_annotate_for_a_score(song):
     assert "chordpath annotate" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("call", "status", "advice"),
+    [
+        ("song.mid", 2, "as in: chordpath analyze song.mid"),
+        ("analyse song.mid", 2, "'analyze'"),
+        ("evaluate song.lab song.mid", 1, "song.mid: is music, not labels; `chordpath analyze`"),
+        ("evaluate song.wav song.lab", 1, "song.wav: is music, not labels"),
+    ],
+)
+def test_a_likely_slip_is_told_what_to_do(song, call, status, advice):
+    Path("song.lab").write_text("0\t8\tC\n")
+    Path("song.wav").write_bytes(b"RIFF\0\0\0\0WAVE")
+    result = run(*call.split())
+    assert result.exit_code == status
+    assert advice in result.stderr
+
+
 def test_the_table(song):
     lines = run("analyze", song, "--model", "textbook").stdout.splitlines()
     assert lines[:2] == ["song.mid", "C major, 120 bpm, 4/4"]
