@@ -33,10 +33,10 @@ class Run:
         self.inputs = find(names, self.fail, packed=True)
 
     def results(
-        self, inputs: Iterable[Input], *, ordered: bool = False
+        self, inputs: Iterable[Input], *, ordered: bool = False, in_folder: bool = False
     ) -> closing[executor.Results[Task, Texts]]:
         each: Callable[..., Any] = executor.in_order if ordered else executor.run_each
-        texts = partial(work.texts, self.settings, self.kinds)
+        texts = partial(work.texts, self.settings, self.kinds, in_folder=in_folder)
         return closing(each(texts, work.tasks(inputs), **self._workers))
 
     def show(self, write: Callable[[str], None]) -> None:

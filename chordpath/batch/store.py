@@ -31,7 +31,8 @@ def save(run: Run, folder: Path | None, table: Path | None, force: bool = False)
         check_output(table, inputs=run.files(), force=True)
     with ledger.opened(folder) as records:
         store, failed = _Store(run, records, folder, force), set()
-        with run.progress, run.results(filter(store.needs, run.inputs)) as results:
+        needed = filter(store.needs, run.inputs)
+        with run.progress, run.results(needed, in_folder=bool(folder)) as results:
             for task, texts in results:
                 try:
                     store.keep(task, texts)

@@ -24,6 +24,7 @@ from chordpath_core.theory import vocabulary
 # What can be asked for besides the formats: the readable table, and rows of a combined one.
 READABLE, CSV_ROWS, JSON_LINE = "readable", "csv rows", "json line"
 TABLE_KINDS = {".csv": CSV_ROWS, ".jsonl": JSON_LINE, ".ndjson": JSON_LINE}
+_GRID_KINDS = ("beats", "bars")
 
 
 @dataclass(frozen=True)
@@ -100,9 +101,17 @@ def analyse(settings: Settings, task: Task) -> Analysis:
     return _analyzer(settings)(file)
 
 
-def texts(settings: Settings, kinds: Iterable[str], task: Task) -> dict[str, str]:
+def texts(
+    settings: Settings, kinds: Iterable[str], task: Task, *, in_folder: bool = False
+) -> dict[str, str]:
+    """In a folder, a piece with no beat has tables of beats and bars too, which have no rows."""
     analysis, time = analyse(settings, task), settings.options["time"]
-    return {kind: _text(analysis, kind, time, task.input.name) for kind in kinds}
+    found = {}
+    if in_folder and analysis.metre is None:
+        from chordpath.labels.exports.csv import HEADER
+
+        found = dict.fromkeys(_GRID_KINDS, HEADER)
+    return {kind: found.get(kind) or _text(analysis, kind, time, task.input.name) for kind in kinds}
 
 
 def named(error: ChordpathError, task: Task) -> ChordpathError:

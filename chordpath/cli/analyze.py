@@ -70,7 +70,6 @@ def command(
     """
     from chordpath.batch import work
     from chordpath.batch.inputs import STANDARD_INPUT, is_collection
-    from chordpath.batch.progress import on_terminal
     from chordpath.batch.runs import Run
 
     if STANDARD_INPUT in inputs and (len(inputs) > 1 or scheduler):
@@ -100,7 +99,7 @@ def command(
         from chordpath.batch.store import save
 
         save(run, folder, table, force)
-        if several and run.inputs and on_terminal():
+        if several and run.inputs:
             options.complain(run.summary())
     elif output:
         from chordpath.overwrite import write_output

@@ -108,7 +108,7 @@ def test_a_bad_member_costs_only_itself(song, monkeypatch, name):
     large = song + bytes(2**20)
     bad = {"b.mid": b"words", "c.mid": large, "d.mid.gz": gzip.compress(large), "e.zip": b""}
     result = analyze(pack(name, {**bad, "f.mid": song}), "-o", "out")
-    causes = dict(line.split(": ", 2)[1:] for line in result.stderr.splitlines())
+    causes = dict(line.split(": ", 2)[1:] for line in result.stderr.splitlines()[:-1])
     assert (result.exit_code, list(tree("out"))) == (1, ["f.lab"])
     assert sorted(causes) == [str(Path(name, member)) for member in bad]
     assert sum("limit of 1 MB" in cause for cause in causes.values()) == 2
@@ -129,7 +129,7 @@ def test_damage_is_named_and_what_comes_before_it_is_read(song, name, spoil, kep
     path.write_bytes(spoil(path.read_bytes()))
     result = analyze(name, "-o", "out")
     assert (result.exit_code, sorted(tree("out"))) == (1, kept)
-    assert all("damaged" in line for line in result.stderr.splitlines())
+    assert all("damaged" in line for line in result.stderr.splitlines()[:-1])
 
 
 def test_a_second_run_skips_and_another_archive_replaces_nothing(song, monkeypatch):

@@ -16,7 +16,7 @@ from chordpath.batch import fingerprints, processes, work
 from chordpath.batch.inputs import find
 from chordpath.batch.ledger import Ledger
 from chordpath_core.io import files
-from small_songs import labels_in, run, write_song
+from small_songs import labels_in, midi_song, run, write_song
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
 
@@ -62,13 +62,26 @@ def test_the_tree_is_mirrored_and_failures_are_named(jobs):
     write_song(Path("songs/no suffix"))
     if sys.platform != "win32":  # where links need a privilege
         Path("songs/live/loop").symlink_to("..")
-    for _ in range(2):  # a resumed run still fails
+    for done in ("analysed", "up to date"):  # a resumed run still fails
         result = analyze("--jobs", jobs)
         assert result.exit_code == 1
         assert result.stderr.startswith(f"chordpath: {Path('songs/broken.mid')}: ")
-        assert result.stderr.count("\n") == 1
+        assert result.stderr.splitlines()[1:] == [f"chordpath: 4 {done}, 1 failed"]
     assert results() == ["a.lab", "b.lab", "live/c.lab", "no suffix.lab"]
     assert labels_in(Path("out/b.lab")) == ["A:min", "E:maj"]
+
+
+def test_a_piece_with_no_beat_has_its_labels_and_no_rows_of_bars(analysed):
+    free = midi_song("C G")
+    free.ticks_per_beat = -25 * 256 + 40  # SMPTE time
+    free.save("songs/free.mid")
+    assert analysed("-f", "lab", "-f", "bars") == ["a", "b", "free", "c"]
+    assert labels_in(Path("out/free.lab")) == ["C:maj", "G:maj"]
+    header, *rows = Path("out/a.bars.csv").read_text().splitlines()
+    assert (Path("out/free.bars.csv").read_text().splitlines(), len(rows)) == ([header], 2)
+    assert analysed("-f", "lab", "-f", "bars") == []
+    assert run("evaluate", "out", "out").exit_code == 0
+    assert "no steady beat" in run("analyze", "songs/free.mid", "-f", "bars").stderr
 
 
 def test_tables_are_printed_in_order():
@@ -211,7 +224,7 @@ def test_a_corrected_result_is_kept(analysed):
     Path("out/a.lab").write_text("0\t4\tC:7\n")
     assert analysed() == []
     result = analyze("--jobs", "1", "--time", "quarters")
-    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 2)
     assert "a.lab: has been edited" in result.stderr
     assert labels_in(Path("out/a.lab")) == ["C:7"]
     assert analysed("--force") == ["a", "b", "c"]
