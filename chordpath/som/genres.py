@@ -101,7 +101,7 @@ def regression(rows: Floats, genres: Ints) -> Classifier:
     weights = 1 / (sizes[genres] * len(sizes))
     centre = weights @ rows
     centred = rows - centre
-    ridge = _RIDGE * max(weights @ (centred**2).sum(axis=1), 1e-12)
+    ridge = _RIDGE * max(float(weights @ (centred**2).sum(axis=1)), 1e-12)
     targets = np.eye(len(sizes))[genres] - 1 / len(sizes)
     slopes = centred.T @ np.linalg.solve(centred @ centred.T + np.diag(ridge / weights), targets)
     return Classifier(np.vstack([slopes, 1 / len(sizes) - centre @ slopes]).astype(np.float32))

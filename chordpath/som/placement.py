@@ -195,7 +195,7 @@ def _coverage(trained: TrainedMap, pieces: Ints, winners: Ints) -> Floats:
     wins = np.zeros((len(trained.nodes), pieces.max() + 1))
     np.add.at(wins, (winners, pieces), 1)
     shares = neighbourhood_sums(wins, trained.size, _OVERLAP_RADIUS)
-    return np.sqrt(shares / shares.sum(axis=0))  # type: ignore[no-any-return]
+    return np.sqrt(shares / shares.sum(axis=0))
 
 
 def _best(items: Ints, scores: Floats, top: int) -> Iterator[tuple[int, float]]:

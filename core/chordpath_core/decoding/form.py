@@ -143,7 +143,7 @@ def _section_starts(music: Steps, barlines: Ints | None) -> Ints:
     features, repeats = boundary_features(music)
     chances = logistic(boundary_logits(shipped_weights(), features, *repeats))
     if barlines is not None:  # a barline speaks for the steps beside it, which cannot be chosen
-        chances = np.max([np.roll(chances, shift) for shift in (-1, 0, 1)], axis=0)
+        chances = np.stack([np.roll(chances, shift) for shift in (-1, 0, 1)]).max(axis=0)
     places = np.r_[0, np.arange(1, count) if barlines is None else barlines, count]
     gains = np.concatenate([chances, [_BOUNDARY_THRESHOLD]])[places] - _BOUNDARY_THRESHOLD
     # Each section is charged for missing the bonus, since a reward would breed boundaries.

@@ -38,7 +38,7 @@ def _exchange(shown: Floats, pairs: Floats, bias: Floats) -> Floats:
     mixed = np.empty((len(spectra), 6, pairs.shape[1]), np.float32)
     np.matmul(spectra.swapaxes(0, 1), pairs.reshape(6, -1, pairs.shape[1]), mixed.swapaxes(0, 1))
     mixed[:, 0, : len(bias)] += 12**0.5 * bias
-    return _INVERSE @ mixed.reshape(-1, 12, len(bias))
+    return _INVERSE @ mixed.reshape(-1, 12, len(bias))  # type: ignore[no-any-return]
 
 
 def _convolve(x: Floats, taps: Floats, total: Floats) -> Floats:

@@ -17,7 +17,7 @@ def octave_profile(spectra: Floats, bin_hz: float, knees: Floats | float) -> Flo
     folding = _folding(spectra.shape[1], bin_hz)
     power = np.square(spectra[:, : len(folding)] / np.asarray(knees, np.float32).reshape(-1, 1))
     power += 1  # log1p would be six times slower
-    return np.log(power, out=power) @ folding  # type: ignore[no-any-return]
+    return np.log(power, out=power) @ folding
 
 
 def stft_chroma(profiles: Floats, semitones_sharp: Floats | float) -> Floats:
@@ -25,7 +25,7 @@ def stft_chroma(profiles: Floats, semitones_sharp: Floats | float) -> Floats:
     shifts = np.round(np.reshape(semitones_sharp, (-1, 1)) * _STEPS_PER_SEMITONE).astype(int)
     steps = (np.arange(PROFILE_STEPS) + shifts - _STEPS_PER_SEMITONE // 2) % PROFILE_STEPS
     centred = np.take_along_axis(profiles, steps, axis=1)
-    return centred.reshape(-1, 12, _STEPS_PER_SEMITONE).sum(axis=2)  # type: ignore[no-any-return]
+    return centred.reshape(-1, 12, _STEPS_PER_SEMITONE).sum(axis=2)
 
 
 @cache

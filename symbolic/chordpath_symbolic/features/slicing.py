@@ -56,7 +56,7 @@ def slice_notes(table: NoteTable) -> Slices:
     offsets = np.maximum(_exact(times[1] + onsets - times[0]), onsets + _SHORTEST_NOTE)
     releases = np.maximum(offsets, np.minimum(times[2] + onsets - times[0], onsets + _PEDAL_RING))
     releases = np.where(times[2] > times[1], releases, offsets)
-    end = max(end, onsets.max() + _SHORTEST_NOTE)
+    end = max(end, float(onsets.max()) + _SHORTEST_NOTE)
 
     rest_starts, rest_ends = _long_rests(onsets, releases, end, bars is not None)
     cuts = np.concatenate([cuts, _filling(cuts, end) if bars is None else _exact(bars.beats())])
