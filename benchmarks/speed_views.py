@@ -28,7 +28,7 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     everything = ("chart.txt", "page.html", "picture.png")
     for name, path, outputs in [
         ("MIDI song", midi, everything),
-        ("3-minute MP3", mp3, everything),
+        ("3-minute MP3", mp3, ("chart.txt", "page.html")),
         ("3-minute WAV", wav, ("page.html",)),
         ("30-minute MP3", long, everything),
         ("60-minute MP3", hour, ("page.html",)),
@@ -38,12 +38,7 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
         for output in map(scratch.joinpath, outputs):
             verb = "chart" if output.stem == "chart" else "view"
             cost = timed([CHORDPATH, verb, path, "--force", "-o", output])
-            job = f"{name}, {output.stem}, command line"
-            if (path, output.stem) == (mp3, "picture"):
-                peer = timed([sys.executable, "-c", _LIBROSA_SCRIPT, path, output])
-                yield Row(job, cost, "librosa drawing its chroma", peer)
-            else:
-                yield Row(job, cost, "`analyze` alone", floor)
+            yield Row(f"{name}, {output.stem}, command line", cost, "`analyze` alone", floor)
 
     analysis = chordpath.analyze(mp3)
     yield Row("3-minute MP3, chart, one Python call", call(analysis.chart))
@@ -51,3 +46,7 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     yield Row("3-minute MP3, page, one Python call", call(page))
     picture = call(lambda: analysis.plot().savefig(scratch / "picture.png"))
     yield Row("3-minute MP3, picture, one Python call", picture)
+    png = scratch / "picture.png"
+    ours = process([CHORDPATH, "view", mp3, "--force", "-o", png])
+    peer = process([sys.executable, "-c", _LIBROSA_SCRIPT, mp3, png])
+    yield Row("3-minute MP3, picture, command line", ours, "librosa drawing its chroma", peer)

@@ -14,6 +14,7 @@ from chordpath_core.arrays import Floats, running_mean
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
 from chordpath_core.io.limits import check_duration
+from chordpath_core.memory import keep_freed_memory
 from chordpath_plugin.features import nnls, onsets, spectrum
 from chordpath_plugin.features.audio_features import AudioFeatures, silent_frames, usual_gain
 from chordpath_plugin.features.nnls import DEFAULT_SETTINGS, ChromaSettings
@@ -61,6 +62,7 @@ class FeatureExtractor:
     def __init__(
         self, rate: float, settings: ChromaSettings = DEFAULT_SETTINGS, *, plain: bool = True
     ) -> None:
+        keep_freed_memory()
         self._settings, self._plain = settings, plain
         self._mono = MonoStream(rate, RATE)
         self._seconds = 0.0

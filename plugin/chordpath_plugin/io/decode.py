@@ -148,6 +148,10 @@ def _gathered(pieces: Iterator[av.AudioFrame | Block]) -> Iterator[Block]:
             yield from _emptied(queue)
             yield piece
             continue
+        if piece.samples >= _BLOCK_SAMPLES // 2:  # worth a call by itself, and two copies fewer
+            yield from _emptied(queue)
+            yield _block(piece)
+            continue
         piece.pts = None  # or the queue would insist on timestamps without gaps
         try:
             queue.write(piece)
@@ -163,9 +167,11 @@ def _gathered(pieces: Iterator[av.AudioFrame | Block]) -> Iterator[Block]:
 
 
 def _emptied(queue: av.AudioFifo) -> Iterator[Block]:
-    frame = queue.read()
-    if frame is None:
-        return
+    if (frame := queue.read()) is not None:
+        yield _block(frame)
+
+
+def _block(frame: av.AudioFrame) -> Block:
     kind, channels = _SAMPLE_TYPES[frame.format.packed.name], frame.layout.nb_channels
     if frame.format.is_planar:
         planes = frame.planes[:channels]
@@ -173,4 +179,4 @@ def _emptied(queue: av.AudioFifo) -> Iterator[Block]:
     else:
         interleaved = plane_array(frame.planes[0], kind, frame.samples * channels)
         samples = interleaved.reshape(-1, channels).T
-    yield samples, frame.sample_rate
+    return samples, frame.sample_rate

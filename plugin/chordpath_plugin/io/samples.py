@@ -13,6 +13,7 @@ from chordpath_core.errors import ChordpathError
 MIN_RATE, MAX_RATE = 100, 3_072_000
 MAX_CHANNELS = 64
 
+_FORMAT = "fltp"  # the resampler's own; it would copy from and to any other
 _LOUDEST = 1e12  # far above any integer format, and its squared spectrum still fits a float32
 PHASE_SECONDS = 0.05  # how often the channels are checked for cancelling each other
 _PROBE_STEP = 13  # every so many samples show that well enough
@@ -93,7 +94,7 @@ class MonoStream:
         self.rate = checked_rate(rate)
         self._stretch = round(self.rate * PHASE_SECONDS)
         self._pending: Floats = np.zeros((1, 0), np.float32)
-        self._resampler = av.AudioResampler("flt", "mono", to_rate)
+        self._resampler = av.AudioResampler(_FORMAT, "mono", to_rate)
 
     def feed(self, samples: ArrayLike) -> Floats:
         block = np.atleast_2d(samples)
@@ -131,7 +132,7 @@ class MonoStream:
         count = sum(map(len, parts))
         if not count or self.rate == self._resampler.rate:
             return np.concatenate(parts)
-        frame = av.AudioFrame(format="flt", layout="mono", samples=count)
+        frame = av.AudioFrame(format=_FORMAT, layout="mono", samples=count)
         np.concatenate(parts, out=plane_array(frame.planes[0], "f4", count))
         frame.sample_rate, frame.time_base = self.rate, Fraction(1, self.rate)
         return _joined(self._resampler.resample(frame))
