@@ -78,7 +78,7 @@ def test_interleaved_instances_keep_apart():
 def test_times_count_from_the_first_block(start):
     found = Instance().run(SOUND, start)
     assert_progression(found, start)
-    assert times(found["chroma"])[0] == start
+    assert times(found["chroma"])[0] == pytest.approx(start, abs=2e-9)  # Vamp has nanoseconds
 
 
 @pytest.mark.parametrize(("step", "block"), [(7, 7), (333, 1001), (2048, 16384), (99_991, 99_991)])
