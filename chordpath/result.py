@@ -278,7 +278,7 @@ class Analysis(Transcription):
 
         if Path(path).suffix.lower() not in views.PAGE_SUFFIXES:
             raise ChordpathError(f"{path}: a page must end in .html; plot() makes pictures")
-        text = page(
+        pieces = page(
             self,
             reference=reference,
             time=time,
@@ -287,7 +287,7 @@ class Analysis(Transcription):
             roman=roman,
             with_music=music,
         )
-        write_result(path, text, inputs=[self.source, reference], force=force)
+        write_result(path, pieces, inputs=[self.source, reference], force=force)
 
     def plot(
         self,

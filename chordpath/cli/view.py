@@ -79,7 +79,7 @@ def command(
         raise click.UsageError("--end must be later than --start.")
 
     piece, time = showing.load(source, **choices), choices["time"]
-    data: str | bytes
+    data: bytes | list[bytes]
     with errors_for_file(source):
         if is_page:
             from chordpath.views.page import page

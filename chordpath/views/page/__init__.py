@@ -34,6 +34,7 @@ from chordpath_core.theory.key import Key
 from chordpath_core.theory.pitch import PitchName, degree_semitones
 from chordpath_core.theory.printed_numerals import printed_numeral
 
+_SOUND = "<the sound>"  # holds its place; in a title or a name, the bracket would be escaped
 _STYLES = ("base.css", "page/player.css", "page/chart.css")
 # In this order: each may use at once what those before it define.
 _SCRIPTS = (
@@ -52,8 +53,8 @@ def page(
     roman: bool = False,
     with_music: bool = True,
     options: Mapping[str, object] | None = None,
-) -> str:
-    """The text of the HTML file.
+) -> list[bytes]:
+    """The HTML file in pieces, so that an hour of sound is not copied with the text around it.
 
     `options` are the command line's for this analysis, which the commands shown must repeat.
     """
@@ -88,9 +89,11 @@ def page(
         title=escape(title or "Chords"),
         data=_as_json(data),
         drawings=_drawings([*shapes, *readings]),
-        sound=b64encode(sound).decode(),
+        sound=_SOUND,
     )
-    return document(title, body, _STYLES, [f"page/{name}.js" for name in _SCRIPTS])
+    text = document(title, body, _STYLES, [f"page/{name}.js" for name in _SCRIPTS])
+    before, after = (half.encode(errors="replace") for half in text.split(_SOUND))
+    return [before, b64encode(sound), after]
 
 
 def _as_json(data: object) -> str:
