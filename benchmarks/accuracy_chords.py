@@ -36,7 +36,13 @@ _MEASURES = (
     "tonic",
 )
 _OURS = "**chordpath**"
+_LESSER = {
+    "without learned transitions": Model.without_harmony,
+    "without the HMM": Model.without_hmm,
+}
+_HMM_MEASURES = ("majmin", "seg", "tonic")
 _BANDS = (0.0, 0.4, 0.6, 0.75, 0.85, 0.95, 1.0)  # of confidence
+_FEWEST = 20  # segments in a band, for its figure to mean anything
 _SAMPLE_QUARTERS = 1 / 12  # holds sixteenths and triplets
 
 Verdicts = list[tuple[float, float]]  # a segment's confidence, and the share of it that is right
@@ -56,7 +62,7 @@ def report(
     yield f"| set | system | {' | '.join(_MEASURES)} |"
     yield "|---|---|" + "--:|" * len(_MEASURES)
     verdicts: dict[str, Verdicts] = {}
-    readings = []
+    readings, gains = [], []
     for name in names:
         chosen = SETS[name]
         paths = pieces(chosen, data, split, scratch)[::every]
@@ -74,16 +80,28 @@ def report(
                         chosen.convert(path, scratch), systems["chordino"] / f"{path.stem}.lab"
                     )
             truth = copy_labels(paths, Path(folder, "truth"))
-            yield from (_row(name, chosen, system, truth, own) for system, own in systems.items())
+            cells = {system: _cells(chosen, truth, own) for system, own in systems.items()}
+            systems = {system: own for system, own in systems.items() if system not in _LESSER}
+            yield from (_row(name, system, *cells[system].values()) for system in systems)
+            if cells.keys() >= _LESSER.keys():
+                decoders = [cells[system] for system in (_OURS, *_LESSER)]
+                own = ("/".join(filter(None, (d[m] for d in decoders))) for m in _HMM_MEASURES)
+                gains.append(_row(name, *own))
             if basic := [path for path in paths if path.name.startswith("basic-")]:
                 truth = copy_labels(basic, Path(folder, "basic"))
-                yield _row(f"{name}, basic half", chosen, _OURS, truth, systems[_OURS])
+                yield _row(
+                    f"{name}, basic half", _OURS, *_cells(chosen, truth, systems[_OURS]).values()
+                )
             if chosen.time == "quarters":
                 readings += [
                     f"| {name} | {system} | {_wholly_right(paths, own):.1f} |"
                     for system, own in systems.items()
                     if any(own.glob("*.keys.lab"))
                 ]
+    if gains:
+        yield "\n" + _row(" / ".join(["whole", *_LESSER]), *_HMM_MEASURES)
+        yield "|---|" + "--:|" * len(_HMM_MEASURES)
+        yield from gains
     if readings:
         yield "\n| set | system | key, degree, quality and inversion all right |\n|---|---|--:|"
         yield from readings
@@ -97,8 +115,7 @@ def _estimates(
     """Each system's folder of label files, and the verdicts on the whole model's segments."""
     models = {_OURS: model}
     if compared and not chosen.live:
-        models["without learned transitions"] = model.without_harmony()
-        models["without the HMM"] = model.without_hmm()
+        models |= {system: lessened(model) for system, lessened in _LESSER.items()}
     folders = {system: folder / str(number) for number, system in enumerate(models)}
     verdicts: Verdicts = []
     for path in paths:
@@ -117,11 +134,15 @@ def _estimates(
     return folders, verdicts
 
 
-def _row(name: str, chosen: ChordSet, system: str, truth: Path, estimates: Path) -> str:
+def _cells(chosen: ChordSet, truth: Path, estimates: Path) -> dict[str, str]:
+    """Empty for a measure that means nothing on this set."""
     figures = chordpath.evaluate(truth, estimates, time=chosen.time)
     shown = figures.keys() & (chosen.measures or _MEASURES)
-    cells = (f"{figures[measure]:.1f}" if measure in shown else "" for measure in _MEASURES)
-    return f"| {name} | {system} | {' | '.join(cells)} |"
+    return {m: f"{figures[m]:.1f}" if m in shown else "" for m in _MEASURES}
+
+
+def _row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def _chordino(sound: Path, lab: Path) -> None:
@@ -173,14 +194,14 @@ def _verdicts(analysis: chordpath.Analysis, path: Path, unit: str) -> Iterator[t
 
 def _calibration(verdicts: dict[str, Verdicts]) -> Iterator[str]:
     titles = (f"{_BANDS[band]:g} to {_BANDS[band + 1]:g}" for band in range(len(_BANDS) - 1))
-    yield f"| % exactly right (segments) at a confidence of | {' | '.join(titles)} |"
+    yield f"| % exactly right at a confidence of | {' | '.join(titles)} |"
     yield "|---|" + "--:|" * (len(_BANDS) - 1)
     for name, pairs in verdicts.items():
         confidences, shares = np.array(pairs).T
         bands = np.digitize(confidences, _BANDS[1:-1])
         groups = (shares[bands == band] for band in range(len(_BANDS) - 1))
-        cells = (f"{100 * own.mean():.0f} ({len(own):,})" if len(own) else "" for own in groups)
-        yield f"| {name} | {' | '.join(cells)} |"
+        cells = (f"{100 * own.mean():.0f}" if len(own) >= _FEWEST else "" for own in groups)
+        yield _row(name, *cells)
 
 
 @click.command(help=__doc__)
