@@ -14,23 +14,23 @@ from training.synthesis.rendering import render
 
 # Of the rendered clips.
 SHARES = {
-    "exercise": 0.24,
-    "mma": 0.26,
+    "exercise": 0.2,
+    "mma": 0.22,
     "jazz": 0.06,
     "idiom": 0.05,
     "band": 0.08,
     "group": 0.025,
-    "guitar": 0.04,
+    "guitar": 0.05,
     "keyboard": 0.025,
     "song": 0.015,
-    "classical": 0.1,
-    "sonata": 0.025,
+    "classical": 0.17,
+    "sonata": 0.04,
     "pop": 0.03,
-    "melody": 0.025,
-    "unpitched": 0.025,
+    "melody": 0.02,
+    "unpitched": 0.015,
 }
-CLIPS, TRACKS = 2400, 100
-_VALIDATION_SHARE = 0.06
+CLIPS, TRACKS = 4000, 200
+_VALIDATION_SHARE = 0.1
 
 
 def prepare(

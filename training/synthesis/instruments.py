@@ -98,7 +98,7 @@ def recorded_timbre(folder: Path) -> Timbre:
     for path in sorted(folder.rglob("*")):
         if name := _NOTE_FILE.fullmatch(path.name):
             pitch = 12 * (int(name[3]) + 1) + "C D EF G A B".index(name[1]) + bool(name[2])
-            samples = read_sound(path, 0, _NOTE_SECONDS)
+            samples = read_sound(path, _NOTE_SECONDS)
             if _is_at(pitch, samples):
                 attack = int(np.argmax(np.abs(samples) > 0.05 * np.abs(samples).max()))
                 recordings[pitch] = samples[max(attack - 40, 0) :]
@@ -134,11 +134,10 @@ def invented_timbre(random: Generator) -> Timbre:
     return timbre
 
 
-def read_sound(path: Path, start_seconds: float = 0, seconds: float = 600) -> Floats:
+def read_sound(path: Path, seconds: float = 600) -> Floats:
     """Mono samples at RATE."""
     rate = soundfile.info(path).samplerate
-    first, count = int(start_seconds * rate), int(seconds * rate)
-    samples = soundfile.read(path, count, first, dtype="float32", always_2d=True)[0]
+    samples = soundfile.read(path, int(seconds * rate), dtype="float32", always_2d=True)[0]
     resampled: Floats = resample_poly(samples.mean(axis=1), RATE, rate)
     return resampled
 
