@@ -36,7 +36,7 @@ class Case:
     names: Ints  # each of the evidence's chords as a target
 
     @classmethod
-    def of(cls, example: Example, model: Model) -> "Case":
+    def of(cls, example: Example, model: Model) -> Case:
         evidence = score(example.frames, model)
         steps = np.searchsorted(evidence.edges, example.frames.edges[:-1], "right") - 1
         names = np.array([targets.chord_target(chord, "whole") for chord in evidence.chords])

@@ -25,7 +25,7 @@ _STARTS = Path(__file__).with_name("starts")
 @dataclass(frozen=True)
 class Recipe:
     features: Features
-    start: "Layout | Path | Recipe"  # random weights of this size, or a network to carry on from
+    start: Layout | Path | Recipe  # random weights of this size, or a network to carry on from
     config: TrainConfig
     window: int  # frames
     draw: Callable[[str, Corpus, Generator], Example]
@@ -41,7 +41,7 @@ class Recipe:
     qualities: tuple[str, ...] = EXTENDED_QUALITIES
     scales: tuple[str, ...] = tuple(SCALES)
 
-    def in_every_stage(self, change: Callable[["Recipe"], "Recipe"]) -> "Recipe":
+    def in_every_stage(self, change: Callable[[Recipe], Recipe]) -> Recipe:
         earlier = (
             self.start.in_every_stage(change) if isinstance(self.start, Recipe) else self.start
         )
@@ -101,6 +101,21 @@ _AUDIO = Recipe(
         reuse_scale=0.2,
     ),
     tuned=_KEY_SETTINGS,
+)
+# A second cycle, for what the first leaves weakest: real records, and classical music.
+_AUDIO_AGAIN = replace(
+    _AUDIO,
+    start=_AUDIO,
+    config=replace(_AUDIO.config, steps=5_000, learning_rate=1.5e-3, seed=1),
+    shares={
+        "billboard": 0.5,
+        "rendered": 0.27,
+        "exercise": 0.05,
+        "classical": 0.1,
+        "produced": 0.05,
+        "rendered chroma": 0.03,
+    },
+    start_share=0.3,
 )
 
 RECIPES = {
@@ -189,19 +204,21 @@ RECIPES = {
             home_bonus=12.0,
         ),
     ),
-    # A second cycle, for what the first leaves weakest: real records, and classical music.
+    # The pitch spectrum is learned from rendered music; this stage carries it over to real sound.
     "audio": replace(
         _AUDIO,
-        start=_AUDIO,
-        config=replace(_AUDIO.config, steps=5_000, learning_rate=1.5e-3, seed=1),
+        start=_AUDIO_AGAIN,
+        config=replace(
+            _AUDIO.config, steps=1_900, batch=24, learning_rate=1.3e-3, pool=1024, fresh=14
+        ),
         shares={
-            "billboard": 0.5,
+            "billboard": 0.4,
             "rendered": 0.27,
-            "exercise": 0.05,
-            "classical": 0.1,
-            "produced": 0.05,
-            "rendered chroma": 0.03,
+            "exercise": 0.04,
+            "classical": 0.06,
+            "produced": 0.21,
+            "rendered chroma": 0.02,
         },
-        start_share=0.3,
+        start_share=0.25,
     ),
 }

@@ -11,7 +11,6 @@ from chordpath.trainer import targets
 from chordpath.trainer.config import TrainConfig
 from chordpath.trainer.examples import Windows
 from chordpath_core.arrays import Floats
-from chordpath_core.errors import ChordpathError
 from chordpath_core.model import network
 from chordpath_core.theory.vocabulary import Vocabulary
 
@@ -54,8 +53,6 @@ class Learner:
         scales: tuple[str, ...],
         config: TrainConfig,
     ) -> None:
-        if not hasattr(torch.optim, "Muon"):
-            raise ChordpathError("training needs PyTorch 2.9 or later: pip install -U torch")
         torch.manual_seed(config.seed)
         torch.set_flush_denormal(True)  # the gradients of unlikely chords would slow a CPU down
         self._config = config

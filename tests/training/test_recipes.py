@@ -39,6 +39,10 @@ def corpus(data, program, tmp_path_factory):
                     (own / file.name).write_bytes(file.read_bytes())
     small = Corpus(folder, folder / "cache")
     prepare(small, clips=2, tracks=0, styles=1)
+    for split in ("train", "validation"):  # a rendered clip stands in for produced music
+        clip = next((small.cache_folder / "audio" / split).glob("*.flac"))
+        for suffix in (".flac", ".json"):
+            clip.with_suffix(suffix).copy(clip.with_name(f"produced-0{suffix}"))
     return small
 
 

@@ -32,10 +32,9 @@ def audio_example(name: str, corpus: Corpus, random: Generator) -> Example:
         stretch = float(np.exp(random.uniform(-0.3, 0.3)))
         if random.random() < 0.5:  # another passage of the same piece, which is in its key
             other = np.roll(chroma, int(random.integers(len(chroma))), axis=0)
-        else:
-            other = _channels(
-                pick_recording(source if voiced else "billboard", corpus, random), voiced
-            )
+        else:  # real music, so that its sound alone does not tell which labels to expect
+            real = "produced" if voiced else "billboard"
+            other = _channels(pick_recording(real, corpus, random), voiced)
             other = np.roll(other, int(random.integers(12)), axis=2)
         trace = _TRACE_UNDER_WHOLE_NAMES if labels.habit in ("whole", "melody") else _TRACE
         chroma = _disturbed(_stretched(chroma, stretch), trace * other, random)

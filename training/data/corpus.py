@@ -55,7 +55,7 @@ class ClipLabels:
     beats: Floats = field(default_factory=lambda: np.zeros(0))  # empty where they are not known
     downbeats: Floats = field(default_factory=lambda: np.zeros(0))
 
-    def stretched(self, factor: float) -> "ClipLabels":
+    def stretched(self, factor: float) -> ClipLabels:
         return replace(
             self,
             chords=Spans(self.chords.edges * factor, self.chords.values),

@@ -100,5 +100,5 @@ def _with_keys(song: Progression, table: NoteTable) -> Progression:
         key = likeliest_scale(tonic, song.chords, lengths)
         for index in inside:
             keys[index] = key
-    changes = list(map(Change, song.edges.tolist(), song.chords, keys))
+    changes = list(map(Change, song.edges.tolist(), song.chords, keys, strict=False))
     return from_changes(changes, song.bars, "mode" if believed else None)

@@ -56,32 +56,32 @@ class Progression:
 
     @property
     def changes(self) -> list[Change]:
-        return list(map(Change, self.edges.tolist(), self.chords, self.keys))
+        return list(map(Change, self.edges.tolist(), self.chords, self.keys, strict=False))
 
     @property
     def metre(self) -> Metre:
         middle = len(self.bars.starts) // 2
         return int(self.bars.numerators[middle]), int(self.bars.denominators[middle])
 
-    def with_changes(self, changes: Sequence[Change]) -> "Progression":
+    def with_changes(self, changes: Sequence[Change]) -> Progression:
         return from_changes(changes, self.bars, self.key_detail)
 
-    def in_metre(self, metre: Metre) -> "Progression":
+    def in_metre(self, metre: Metre) -> Progression:
         """The same bars, all full and in another metre, with each change on a beat."""
         old, bars = self.bars, regular_bars(len(self.bars.starts), metre)
         index, beats = old.index_at(self.edges[:-1]), int(bars.beat_counts[0])
         within = (self.edges[:-1] - old.starts[index]) / (old.ends - old.starts)[index]
         starts = (index * beats + np.floor(within * beats + 0.501)) * bars.beat_quarters[0]
         starts[0] = 0
-        changes = list(map(Change, starts.tolist(), self.chords, self.keys))
+        changes = list(map(Change, starts.tolist(), self.chords, self.keys, strict=False))
         return from_changes(changes, bars, self.key_detail)
 
-    def transposed(self, semitones: int) -> "Progression":
+    def transposed(self, semitones: int) -> Progression:
         keys = {key: key.transposed(semitones) for key in set(self.keys)}
         chords = {chord: chord.transposed(semitones) for chord in set(self.chords)}
         return self.with_changes([Change(t, chords[c], keys[k]) for t, c, k in self.changes])
 
-    def excerpt(self, quarters: float, random: Generator) -> "Progression":
+    def excerpt(self, quarters: float, random: Generator) -> Progression:
         return self.between(*self.span_of(quarters, random))
 
     def span_of(self, quarters: float, random: Generator) -> tuple[float, float]:
@@ -93,7 +93,7 @@ class Progression:
         final = bars.index_at(min(bars.starts[first] + quarters, last - 0.01))
         return float(bars.starts[first]), float(bars.ends[final])
 
-    def between(self, start: float, end: float) -> "Progression":
+    def between(self, start: float, end: float) -> Progression:
         """The bars from one barline to another, moved to start at 0."""
         bars = self.bars
         span = slice(int(bars.index_at(start)), int(bars.index_at(end - 0.01)) + 1)
@@ -110,7 +110,7 @@ class Progression:
         chords, keys = self.chords[low : high + 1], self.keys[low : high + 1]
         return replace(self, edges=edges, chords=chords, keys=keys, bars=cut)
 
-    def slowed(self, factor: int) -> "Progression":
+    def slowed(self, factor: int) -> Progression:
         """Each bar spread over several."""
         bars = self.bars
         lengths = np.repeat(bars.ends - bars.starts, factor)
@@ -121,7 +121,7 @@ class Progression:
         return replace(self, edges=self.edges * factor, bars=slower)
 
 
-def choose(random: Generator, items: Sequence[Item]) -> Item:
+def choose[Item](random: Generator, items: Sequence[Item]) -> Item:
     return items[int(random.random() * len(items))]
 
 

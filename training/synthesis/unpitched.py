@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from chordpath_core.arrays import Floats
+from chordpath_core.arrays import Floats, Ints
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.notes import NOTE, Notes
 from training.synthesis import sound
@@ -46,7 +46,7 @@ def drum_part(bars: Bars, random: Generator) -> Notes:
     )
 
 
-def drum_notes(onsets: Floats, pitches: Floats, loudness: Floats) -> Notes:
+def drum_notes(onsets: Floats, pitches: Floats | Ints, loudness: Floats) -> Notes:
     notes = np.zeros(len(onsets), NOTE)
     notes["onset"], notes["pitch"], notes["loudness"] = onsets, pitches, loudness
     notes["offset"] = notes["release"] = onsets + 4  # some kits stop a cymbal at its note's end
