@@ -38,7 +38,8 @@ class JointLattice:
         self._transitions = harmony.transitions.ravel() * np.float32(settings.transition_scale)
         self._candidates = _candidates(probabilities)
         weights = (evidence.weights * ~evidence.silent).astype(np.float32)[:, None]
-        self._keys = _plausible_keys(evidence.key_log_scores, weights)
+        key_shares = (weights * np.exp(evidence.key_log_scores)).sum(axis=0)
+        self._keys = _plausible_keys(evidence.key_log_scores, key_shares)
         scales, tonics = np.divmod(self._keys, 12)
         self._symbols = symbols(chords, tonics).astype(np.int32)
         self._rows = (scales * SYMBOLS + self._symbols).astype(np.int32)  # of the flat tables
@@ -53,7 +54,7 @@ class JointLattice:
             for step, table in ((sounding[0], harmony.opening), (sounding[-1], harmony.ending)):
                 self._emissions[step] += settings.cadence_scale * table.take(rows[step])
             # A last chord on the tonic of the piece's main key closes in that key, major or not.
-            home = (weights * np.exp(evidence.key_log_scores[:, self._keys])).sum(axis=0).argmax()
+            home = key_shares[self._keys].argmax()
             last = self._symbols[self._candidates[sounding[-1]], home]
             on_tonic = (last % 12 == 0) & (last != NO_CHORD_SYMBOL)
             self._emissions[sounding[-1], on_tonic, home] += settings.home_bonus
@@ -99,8 +100,7 @@ def _candidates(probabilities: Floats) -> Ints:
     return np.argpartition(-nearby, count - 1, axis=1)[:, :count]
 
 
-def _plausible_keys(log_scores: Floats, weights: Floats) -> Ints:
-    shares = (weights * np.exp(log_scores)).sum(axis=0)
+def _plausible_keys(log_scores: Floats, shares: Floats) -> Ints:
     leading = np.argsort(-shares)[:_KEYS]
     leading = leading[shares[leading] >= _LEAST_KEY_SHARE * shares.sum()]
     return distinct(leading, log_scores.argmax(axis=1))
