@@ -87,16 +87,16 @@ _AUDIO = Recipe(
     },
     _SONGS,
     {"billboard": 2, "rendered": 1, "exercise": 0.5, "mma": 0.5},
-    # This network does not hear the bars, so the HMM's say on them is larger. Validation examples
-    # have no bars: the chords' settings were chosen on whole validation clips, and on
-    # rwc-pop/tune and asap/tune rendered.
+    # This network does not hear the bars, so the piece's own harmonic rhythm has a large say. That
+    # of pop has little: it would smooth over classical music. Validation examples have no bars, so
+    # the chords' settings were chosen on whole clips, and on rwc-pop/tune and asap/tune rendered.
     replace(
         _DECODING,
         evidence_scale=0.6,
-        switch_cost=1.0,
-        change_scale=0.3,
+        switch_cost=0.0,
+        change_scale=0.5,
         key_switch_cost=20.0,
-        place_scale=1.2,
+        place_scale=0.3,
         habit_scale=3.0,
         reuse_scale=0.2,
     ),
