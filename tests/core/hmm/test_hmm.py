@@ -78,6 +78,19 @@ def test_a_fixed_lag_settles_what_viterbi_would_with_that_much_future(lag):
     assert decoder.unsettled() == path[max(20 - lag, 0) :]
 
 
+@pytest.mark.parametrize("pushed", [0, 8])
+def test_a_peek_decodes_the_next_frames_and_keeps_none(pushed):
+    start, moves, scores = random_problem(3, frames=20, states=4)
+    decoder = hmm.FixedLagViterbi(start, moves, lag=30)
+    for row in scores[:pushed]:
+        decoder.push(row)
+    path = hmm.viterbi(start, moves, scores)[0].tolist()
+    assert decoder.peek(scores[pushed:], moves) == path[pushed:]
+    for row in scores[pushed:]:
+        decoder.push(row)
+    assert decoder.unsettled() == path
+
+
 def fitted_by_hmmlearn(peer, model, sequences):
     peer.startprob_, peer.transmat_ = model.start, model.transitions
     frames = np.concatenate(sequences)
