@@ -219,6 +219,6 @@ RECIPES = {
             "produced": 0.21,
             "rendered chroma": 0.02,
         },
-        start_share=0.25,
+        start_share=0.5,
     ),
 }
