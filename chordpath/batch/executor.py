@@ -1,10 +1,10 @@
 """Calling one function on many items: in this process, on every core, or on a Dask cluster.
 
-The last two are both a `concurrent.futures.Executor`, fed by the same loop.
+The last two both give a `concurrent.futures.Future` for each call, and are fed by the same loop.
 """
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
@@ -13,9 +13,11 @@ from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.limits import MAX_BYTES
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Future
 
 type Results[Item, Result] = Generator[tuple[Item, Result | ChordpathError]]
+type _Submit = Callable[..., Future[Any]]
+type _Wait = Callable[[Collection[Future[Any]]], Iterable[Future[Any]]]  # gives those that are done
 
 # Enough that no worker waits for its next item, and few enough to keep memory flat.
 _ITEMS_A_PROCESS, _ITEMS_A_CLUSTER_THREAD, _FEWEST_ON_A_CLUSTER = 3, 8, 64
@@ -45,13 +47,14 @@ def run_each[Item, Result](
     first = list(islice(items, jobs or cores()))
     count, items = len(first), chain(first, items)
     if scheduler and count:
-        with _cluster(scheduler) as (executor, window, check):
-            yield from _feed(executor, function, items, window, size, check)
+        with _cluster(scheduler) as (submit, wait, window):
+            yield from _feed(submit, wait, function, items, window, size)
     elif count > 1:
         from chordpath.batch.processes import Processes
 
-        with Processes(count) as executor:
-            yield from _feed(executor, function, items, count * _ITEMS_A_PROCESS, size)
+        with Processes(count) as pool:
+            window = count * _ITEMS_A_PROCESS
+            yield from _feed(pool.submit, pool.wait, function, items, window, size)
     else:
         yield from ((item, _guarded(function, item)) for item in items)
 
@@ -83,28 +86,24 @@ def _guarded[Item, Result](
 
 
 def _feed[Item, Result](
-    executor: Executor,
+    submit: _Submit,
+    wait: _Wait,
     function: Callable[[Item], Result],
     items: Iterator[Item],
     window: int,
     size: Callable[[Item], int],
-    check: Callable[[], None] = lambda: None,
 ) -> Results[Item, Result]:
     """Keep `window` items under way, or fewer if they are large."""
-    from concurrent.futures import FIRST_COMPLETED, wait
-
     running: dict[Future[Result | ChordpathError], Item] = {}
     held_bytes = 0
     while True:
         for item in islice(items, window - len(running) if held_bytes < MAX_BYTES else 0):
-            running[executor.submit(_guarded, function, item)] = item
+            running[submit(_guarded, function, item)] = item
             if (held_bytes := held_bytes + size(item)) >= MAX_BYTES:
                 break
         if not running:
             return
-        finished, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
-        check()
-        for future in finished:
+        for future in wait(running):
             try:
                 result = future.result()
             except ChordpathError as error:
@@ -116,9 +115,10 @@ def _feed[Item, Result](
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int, Callable[[], None]]]:
-    """A Dask executor, how many items to give it, and a check that it is still there."""
+def _cluster(address: str) -> Iterator[tuple[_Submit, _Wait, int]]:
+    """How to give a Dask cluster a call and wait for it, and how many to keep under way."""
     import logging
+    from concurrent import futures
 
     try:
         from distributed import Client
@@ -132,10 +132,12 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int, Callable[[], None]]]
         except (OSError, ValueError, TypeError) as error:
             raise ChordpathError(f"no Dask scheduler answers: {error}") from error
 
-    def check() -> None:
+    def wait(running: Collection[Future[Any]]) -> Iterable[Future[Any]]:
+        done, _ = futures.wait(running, _POLL_SECONDS, futures.FIRST_COMPLETED)
         if client.status != "running":
             raise ChordpathError(f"{address}: the connection to the scheduler was lost")
+        return done
 
     with client:
         window = _ITEMS_A_CLUSTER_THREAD * sum(client.nthreads().values())
-        yield client.get_executor(pure=False), max(window, _FEWEST_ON_A_CLUSTER), check
+        yield client.get_executor(pure=False).submit, wait, max(window, _FEWEST_ON_A_CLUSTER)

@@ -1,20 +1,20 @@
-"""An executor whose calls run in worker processes, of which any one may die.
+"""Calls that run in worker processes, of which any one may die.
 
 Not ProcessPoolExecutor. There a death fails every call under way, and as all its workers share one
 pipe, a death in mid-send hangs it for good: with results of 30 kB, that came within 30 kills at
-random moments. Here a thread of the standard pool talks to each worker over a pipe of its own.
+random moments. Here each worker has a pipe of its own. No thread is started, since one could hold
+a lock at the moment that a dead worker's replacement is forked.
 """
 
 import multiprocessing
 import signal
 import sys
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Collection
+from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing import connection
 from multiprocessing.process import BaseProcess
-from queue import SimpleQueue
 from typing import Any
 
 from chordpath_core.errors import ChordpathError
@@ -25,62 +25,76 @@ Pipe = Any  # a Connection, or on Windows a PipeConnection
 _START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
-class Processes(ThreadPoolExecutor):
-    """Shutting it down ends the workers at once, whatever they are doing."""
+class Processes:
+    """Leaving its `with` block ends the workers at once, whatever they are doing."""
 
     def __init__(self, count: int) -> None:
-        super().__init__(count)
         self._workers: dict[Pipe, BaseProcess] = {}
-        self._idle: SimpleQueue[Pipe] = SimpleQueue()
-        self._lock, self._ended = threading.Lock(), False
-        for _ in range(count):  # before any thread is there to hold a lock across the fork
-            self._idle.put(self._start())
+        self._idle = [self._start() for _ in range(count)]
+        self._busy: dict[Pipe, Future[Any]] = {}
+        self._queued: deque[tuple[Future[Any], object]] = deque()
 
     def __enter__(self) -> Processes:
-        try:
-            self._call(int)
-        except ChordpathError as error:
-            self.shutdown()
+        [trial] = self.wait([self.submit(int)])
+        if trial.exception():
+            self.__exit__()
             raise ChordpathError(
                 "no worker process could start; in a script, put the call under "
                 '`if __name__ == "__main__":`, or ask for one job'
-            ) from error
+            )
         return self
 
-    def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Future[Any]:  # type: ignore[override]
-        return super().submit(self._call, function, *arguments)
-
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
-        with self._lock:
-            self._ended = True
-            for process in self._workers.values():
-                process.kill()
-        super().shutdown(cancel_futures=True)
+    def __exit__(self, *error: object) -> None:
+        for process in self._workers.values():
+            process.kill()
         for pipe, process in self._workers.items():
             process.join()
             pipe.close()
 
-    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        pipe = self._idle.get()
-        try:
-            pipe.send((function, arguments))
+    def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Future[Any]:
+        """A future that only `wait` brings to an end."""
+        future: Future[Any] = Future()
+        self._queued.append((future, (function, arguments)))
+        self._hand_out()
+        return future
+
+    def wait(self, futures: Collection[Future[Any]]) -> list[Future[Any]]:
+        """Those that are done, once any is."""
+        while not (done := [future for future in futures if future.done()]):
             # On Windows, a worker that dies as it starts leaves its end of the pipe open.
-            if pipe not in connection.wait([pipe, self._workers[pipe].sentinel]):
+            deaths = {pipe: self._workers[pipe].sentinel for pipe in self._busy}
+            ready = set(connection.wait([*deaths, *deaths.values()]))
+            for pipe, death in deaths.items():
+                if pipe in ready or death in ready:
+                    self._collect(pipe, has_sent=pipe in ready)
+            self._hand_out()
+        return done
+
+    def _hand_out(self) -> None:
+        while self._idle and self._queued:
+            future, call = self._queued.popleft()
+            try:
+                with suppress(OSError):  # its worker is dead, as `wait` will find
+                    self._idle[-1].send(call)
+            except Exception as error:  # it cannot be pickled
+                future.set_exception(error)
+            else:
+                self._busy[self._idle.pop()] = future
+
+    def _collect(self, pipe: Pipe, *, has_sent: bool) -> None:
+        future = self._busy.pop(pipe)
+        try:
+            if not has_sent:
                 raise EOFError
-            return pipe.recv()
-        except (EOFError, OSError) as error:
-            with self._lock:
-                process = self._workers[pipe]
-                process.join()
-                if not self._ended:
-                    dead, pipe = pipe, self._start()
-                    del self._workers[dead]
-                    dead.close()
-            status = process.exitcode or 0
+            future.set_result(pipe.recv())
+        except EOFError, OSError:
+            process = self._workers.pop(pipe)
+            process.join()
+            pipe.close()
+            pipe, status = self._start(), process.exitcode or 0
             how = str(signal.strsignal(-status)).lower() if status < 0 else f"status {status}"
-            raise ChordpathError(f"the process that was working on it died ({how})") from error
-        finally:
-            self._idle.put(pipe)
+            future.set_exception(ChordpathError(f"the process that was working on it died ({how})"))
+        self._idle.append(pipe)
 
     def _start(self) -> Pipe:
         context: Any = multiprocessing.get_context(_START_METHOD)

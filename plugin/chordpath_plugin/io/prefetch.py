@@ -24,12 +24,14 @@ def prefetched[T](source: Generator[T]) -> Generator[T]:
         except BaseException as error:
             made.put(error)
 
-    threading.Thread(target=make, daemon=True).start()
+    thread = threading.Thread(target=make, daemon=True)
+    thread.start()
     try:
-        while (message := made.get()) is not None:
-            if isinstance(message, BaseException):
-                raise message
+        while isinstance(message := made.get(), tuple):
             yield message[0]
+        thread.join()  # a folder run may come next, and must not fork beside it
+        if message is not None:
+            raise message
     finally:
         unwanted.set()
         while not made.empty():  # so that the thread does not wait for room for ever

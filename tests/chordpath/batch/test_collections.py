@@ -349,15 +349,27 @@ def test_progress_shows_on_a_terminal():
     assert shown.endswith("chordpath: 3 analysed\r\n")
 
 
+_ON_A_CLUSTER = """
+import distributed
+from chordpath.cli import cli
+
+with distributed.LocalCluster(
+    n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+) as cluster:
+    try:
+        call = "analyze songs -o out --model textbook --table all.jsonl --scheduler"
+        cli([*call.split(), cluster.scheduler_address])
+    finally:
+        print(cluster.scheduler.n_tasks)
+"""
+
+
 def test_on_a_cluster():
-    distributed = pytest.importorskip("distributed")
+    """In a process of its own: Dask leaves a thread behind, and later tests fork."""
+    pytest.importorskip("distributed")
     Path("songs/broken.mid").write_text("not music")
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        result = analyze("--scheduler", cluster.scheduler_address, "--table", "all.jsonl")
-        assert cluster.scheduler.n_tasks == 4
-    assert result.exit_code == 1
+    result = subprocess.run([sys.executable, "-c", _ON_A_CLUSTER], capture_output=True, text=True)
+    assert (result.returncode, result.stdout.strip()) == (1, "4")
     assert "chordpath: songs/broken.mid: " in result.stderr
     assert labels_in(Path("out/live/c.lab")) == ["F:maj", "C:maj"]
     assert len(Path("all.jsonl").read_text().splitlines()) == 3

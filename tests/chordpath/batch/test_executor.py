@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -22,6 +23,17 @@ def test_a_dying_worker_costs_only_its_own_item():
         for n, item in enumerate(items)
     ]
     assert not multiprocessing.active_children()
+
+
+def test_no_thread_is_started_that_could_hold_a_lock_across_a_fork():
+    before = set(threading.enumerate())
+    for _ in run_each(eval, [DIE, "1", "2"], jobs=2):
+        assert set(threading.enumerate()) <= before
+
+
+def test_an_item_that_cannot_be_sent_fails_alone():
+    results = [str(result) for _, result in in_order(len, [{}.keys(), "a", "bb"], jobs=2)]
+    assert results == ["its worker gave no result (TypeError)", "1", "2"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="its pipes carry whole messages")
