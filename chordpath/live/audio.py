@@ -17,7 +17,7 @@ from chordpath_plugin.features.spectrum import FRAME_SECONDS, HOP, RATE, WINDOW,
 from chordpath_plugin.io.samples import MAX_CHANNELS, PHASE_SECONDS, MonoStream
 
 # Decisions within this share of the lag are made together, which spares most runs of the network.
-_BATCHED_SHARE = 0.5
+_BATCHED_SHARE = 0.6
 _PAST_FRAMES = 64  # about 6 s before the decision go through the network with it
 # The window starts on a multiple of this, so the network pools the same frames each time.
 _WINDOW_STEP = 32
@@ -127,8 +127,8 @@ class LiveAudio:
 
     def _decide(self, count: int) -> list[Change]:
         start = max(self._decided - _PAST_FRAMES, 0) // _WINDOW_STEP * _WINDOW_STEP
-        kept = frames_for(self._recent.features(), self._model, repeats=False)
-        frames = kept.since(len(kept.silent) - (self._recent.count - start))
+        latest = self._recent.count - start
+        frames = frames_for(self._recent.features(latest), self._model, latest=latest)
         times = frames.edges[self._decided - start :][:count]
         self._decided += count
         return self._tracker.decide(frames, times)

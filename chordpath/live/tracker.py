@@ -80,15 +80,14 @@ class Tracker:
         chords = evidence.chords
         if self._current not in chords:
             chords = (*chords, self._current)
-        probabilities = np.pad(
-            evidence.probabilities, ((1, 0), (0, len(chords) - len(evidence.chords)))
-        )
+        probabilities = np.zeros((1 + len(evidence.weights), len(chords)), np.float32)
+        probabilities[1:, : len(evidence.chords)] = evidence.probabilities
         probabilities[0, chords.index(self._current)] = 1
         # Half as weighty as what follows, so other extensions must clearly lead to be named.
         weight = evidence.weights.sum() / 2
         change = evidence.change
         if change is not None:  # a change that was missed a moment ago can still be made up for
-            change = np.r_[0, max(change[0], _LATE_CHANGE), change[1:]]
+            change = np.append([0, max(change[0], _LATE_CHANGE)], change[1:])
         return replace(
             evidence,
             edges=np.append(evidence.edges[0] - 1, evidence.edges),

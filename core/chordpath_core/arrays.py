@@ -60,9 +60,14 @@ def run_starts(values: NDArray[Any]) -> Ints:
     return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
 
 
+def run_lengths(starts: Ints, count: int) -> Ints:
+    """Of the runs that begin at `starts`, among so many values."""
+    return np.concatenate([starts[1:], [count]]) - starts
+
+
 def run_means(rows: Floats, weights: Floats, starts: Ints) -> Floats:
     """The weighted mean of each run of rows. The first run starts at 0."""
-    lengths = np.diff(starts, append=len(rows))
+    lengths = run_lengths(starts, len(rows))
     shares = weights / np.repeat(np.add.reduceat(weights, starts), lengths)
     flat, shares = rows.reshape(len(rows), -1), shares.astype(rows.dtype)
     # Small matrix products: several times faster than reduceat, which walks down each column.
@@ -75,10 +80,19 @@ def run_means(rows: Floats, weights: Floats, starts: Ints) -> Floats:
     return means.reshape(len(starts), *rows.shape[1:])
 
 
+def accumulated(rows: Floats) -> Floats:
+    """Running totals down the rows, in place. They are contiguous and in double precision."""
+    # Each addition waits for the last, so two columns as one complex number take half the time.
+    paired = rows.view(complex) if rows.ndim > 1 and rows.shape[-1] % 2 == 0 else rows
+    np.add.accumulate(paired, out=paired)
+    return rows
+
+
 def window_sums(rows: Floats, first: Ints, stop: Ints) -> Floats:
     """`rows[first[i]:stop[i]].sum(axis=0)` for every i, in time linear in the rows."""
     totals = np.zeros((len(rows) + 1, *rows.shape[1:]))
-    np.cumsum(rows, axis=0, out=totals[1:])
+    totals[1:] = rows
+    totals = accumulated(totals)
     return totals.take(stop, axis=0) - totals.take(first, axis=0)
 
 

@@ -97,12 +97,14 @@ def audio_model(source: ModelSource) -> Model:
     return model
 
 
-def frames_for(features: AudioFeatures, model: Model, *, repeats: bool = True) -> Frames:
-    """What the decoder needs of a recording for this model."""
+def frames_for(features: AudioFeatures, model: Model, *, latest: int | None = None) -> Frames:
+    """What the decoder needs of a recording for this model, or of a stream's `latest` frames."""
+    context = 0 if latest is None else len(features.times) - latest
+    edges, silent = features.edges[context:], features.silent[context:]
     if model.features == "chroma":
         assert features.chroma is not None
-        weights = np.full(len(features.times), _TEXTBOOK_FRAMES)
-        return Frames(features.edges, features.chroma, features.silent, weights=weights)
+        weights = np.full(len(silent), _TEXTBOOK_FRAMES)
+        return Frames(edges, features.chroma[context:], silent, weights=weights)
     bass, treble = features.gain * features.bass, features.gain * features.treble
-    given = network_features(bass, treble, features.registers, repeats=repeats)
-    return Frames(features.edges, features.treble, features.silent, given)
+    given = network_features(bass, treble, features.registers, repeats=not latest, context=context)
+    return Frames(edges, features.treble[context:], silent, given)

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from chordpath_core import hmm
-from chordpath_core.arrays import Floats, Ints, log, logit, run_means, run_starts
+from chordpath_core.arrays import Floats, Ints, log, logit, run_lengths, run_means, run_starts
 from chordpath_core.decoding.joint import JointLattice
 from chordpath_core.model.evidence import Evidence
 from chordpath_core.model.harmony import places
@@ -42,9 +42,9 @@ def best_path(
     if model.harmony is None:
         return _chords_then_keys(evidence, model, costs)
     # The HMM's states leave the extensions out, so that doubt about a ninth costs a chord nothing.
-    numbers: dict[object, int] = {}
-    states = np.array([numbers.setdefault(_state_of(c), len(numbers)) for c in evidence.chords])
-    examples = [evidence.chords[first] for first in np.unique(states, return_index=True)[1]]
+    found: dict[object, tuple[int, Chord]] = {}
+    states = np.array([found.setdefault(_state_of(c), (len(found), c))[0] for c in evidence.chords])
+    examples = [chord for _, chord in found.values()]
     probabilities = evidence.probabilities @ np.eye(len(examples), dtype=np.float32)[states]
     if whole:  # a piece comes back to its chords, so one that it plays nowhere else is suspect
         shares = evidence.weights @ probabilities / evidence.weights.sum()
@@ -55,16 +55,17 @@ def best_path(
     path, keys = lattice.best_path()
 
     # Extensions are chosen over the whole time that a chord is held, where a passing note is lost.
-    is_start = np.diff(path, prepend=-1) != 0
+    is_start = evidence.pinned.copy()
+    is_start[1:] |= evidence.pinned[:-1]
+    is_start[run_starts(path)] = True
     if evidence.change is not None:
         is_start |= evidence.change > _NEW_CHORD
-    is_start |= evidence.pinned | np.roll(evidence.pinned, 1)
     firsts: Ints = np.flatnonzero(is_start)
     means = run_means(evidence.probabilities, evidence.weights, firsts)
     names = np.where(states == path[firsts, None], means, -1).argmax(axis=1)
     chords = _by_step(names, firsts, len(path))
     firsts = run_starts(chords)
-    middles = (firsts + np.append(firsts[1:], len(path))) // 2
+    middles = firsts + run_lengths(firsts, len(path)) // 2
     own = scores(probabilities[np.arange(len(path)), path, None])[:, 0]
     posteriors = partial(_shared_out, lattice, keys, states, evidence)
     return BestPath(chords, _by_step(keys[middles], firsts, len(path)), own, posteriors)
@@ -128,7 +129,7 @@ def _state_of(chord: Chord) -> tuple[int, ...]:
 
 
 def _by_step(values: Ints, firsts: Ints, steps: int) -> Ints:
-    return np.repeat(values, np.diff(firsts, append=steps))
+    return np.repeat(values, run_lengths(firsts, steps))
 
 
 def _shared_out(lattice: JointLattice, keys: Ints, states: Ints, evidence: Evidence) -> Floats:

@@ -61,7 +61,8 @@ class Network:
             is_start[first] = True
             is_start[chunk] |= change[chunk] > _CHANGE_FLOOR
             starts = np.flatnonzero(is_start[chunk])
-            members = [(w, run_means(x, frames.amounts[chunk], starts)) for w, x in members]
+            if merge:
+                members = [(w, run_means(x, frames.amounts[chunk], starts)) for w, x in members]
             keys.append(softmax(_mean(network.key_logits(w, x) for w, x in members)))
             rows, states, shares = _likely_chords(members, _parts(chords[:-1:12]))
             entries.append((rows + steps, states, shares))

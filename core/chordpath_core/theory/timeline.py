@@ -4,7 +4,9 @@ A quarter is music21's offset: counted from the start, repeats not expanded, a p
 0. In a recording, each tracked beat is one quarter, or a dotted one in 6/8 and 12/8.
 """
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,13 +31,13 @@ class Bars:
     def ends(self) -> Floats:
         return np.append(self.starts[1:], self.end)
 
-    @property
+    @cached_property
     def beat_counts(self) -> Ints:
         """Beats in a full bar: 6/8 has two."""
         compound = (self.numerators % 3 == 0) & (self.numerators > 3)
         return np.where(compound, self.numerators // 3, self.numerators)
 
-    @property
+    @cached_property
     def beat_quarters(self) -> Floats:
         """The length of each bar's beat."""
         return 4 * self.numerators / self.denominators / self.beat_counts
@@ -100,10 +102,9 @@ class Timeline:
         """The commonest time signature, or None without bars."""
         if self.bars is None:
             return None
-        signatures = np.stack([self.bars.numerators, self.bars.denominators], axis=1)
-        kinds, counts = np.unique(signatures, axis=0, return_counts=True)
-        numerator, denominator = kinds[counts.argmax()].tolist()
-        return numerator, denominator
+        bars = self.bars
+        counts = Counter(zip(bars.numerators.tolist(), bars.denominators.tolist(), strict=True))
+        return max(sorted(counts), key=counts.__getitem__)
 
 
 def _along(times: ArrayLike, known: Floats, mapped: Floats) -> Floats:

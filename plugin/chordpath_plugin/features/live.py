@@ -7,7 +7,7 @@ from chordpath_plugin.features import spectrum
 from chordpath_plugin.features.audio_features import AudioFeatures, silent_frames
 from chordpath_plugin.features.extractor import Spectra, pitch_classes
 from chordpath_plugin.features.nnls import DEFAULT_SETTINGS
-from chordpath_plugin.features.registers import CHANNELS, levelled
+from chordpath_plugin.features.registers import CHANNELS, LEVEL_REACH, levelled
 from chordpath_plugin.features.spectrum import FRAME_SECONDS
 from chordpath_plugin.features.stft_chroma import stft_chroma
 
@@ -46,11 +46,12 @@ class RecentChroma:
         self._chroma = np.concatenate([self._chroma, chroma], axis=1)[:, -_KEPT_FRAMES:]
         self._levels = np.append(self._levels, spectra.levels)[-_KEPT_FRAMES:]
 
-    def features(self) -> AudioFeatures:
-        """The frames that are kept, with times from the start of the stream."""
+    def features(self, latest: int) -> AudioFeatures:
+        """The kept frames, timed from the start of the stream. Only the `latest` have registers."""
         times = np.arange(self.count - len(self._levels), self.count) * FRAME_SECONDS
         bass, treble = self._chroma[:2]
         plain = self._chroma[2] if self._plain else None
         end = (self.count - 0.5) * FRAME_SECONDS
-        silent, registers = silent_frames(self._levels), levelled(self._registers)
+        silent = silent_frames(self._levels)
+        registers = levelled(self._registers[-latest - LEVEL_REACH :])[-latest:]
         return AudioFeatures(times, bass, treble, silent, None, end, plain, registers=registers)

@@ -26,23 +26,30 @@ _SHARPNESS = 30.0  # a match that is worse by 0.1 counts a twentieth as much
 
 
 def network_features(
-    bass: Floats, treble: Floats, registers: Floats | None = None, *, repeats: bool = True
+    bass: Floats,
+    treble: Floats,
+    registers: Floats | None = None,
+    *,
+    repeats: bool = True,
+    context: int = 0,
 ) -> NetworkInput:
     """The channels of `registers`, which are `levelled`, are 0 if only chroma is known.
 
     Without `repeats`, which live input cannot wait for, the channels on repeated passages are 0.
+    The first `context` frames of the chroma only show the key. They have no registers, and no row.
     """
+    chroma = np.sqrt(np.stack([bass, treble], axis=2), dtype=np.float32)
     # Filled in place: for an hour the table alone takes 58 MB.
-    features = np.zeros((len(bass), 12, len(_CHANNELS)), np.float32)
+    features = np.zeros((len(chroma) - context, 12, len(_CHANNELS)), np.float32)
     root, power, around, echo, own = np.split(features, [2, 4, 6, 8], axis=2)
-    root[:] = chroma = np.sqrt(np.stack([bass, treble], axis=2), dtype=np.float32)
+    for half in range(2):
+        around[..., half] = running_mean(chroma[..., half], _KEY_REACH)[context:]
+    root[:] = chroma = chroma[context:]
     power[:] = chroma**2 / 2
     likeness = np.zeros(len(chroma), np.float32)
     count = -(-len(chroma) // (_STRETCH * _POOL)) if repeats else 0
     for start, stop in pairwise(np.linspace(0, len(chroma), count + 1).astype(int)):
         echo[start:stop], likeness[start:stop] = _repeats(chroma[start:stop])
-    for half in range(2):
-        around[..., half] = running_mean(chroma[..., half], _KEY_REACH)
     if registers is not None:
         np.sqrt(registers, out=own)
     return NetworkInput(features, likeness[:, None], _CHANNELS, ("likeness of repeats",))

@@ -24,7 +24,7 @@ CHANNEL_NAMES = tuple(f"{kind} {pitch}" for kind, own in _REGISTERS.items() for 
 CHANNELS = len(CHANNEL_NAMES)
 _FIRST_AMPLITUDE = len(_NOTE_REGISTERS) + len(_STEADINESS_REGISTERS)
 
-_LEVEL_REACH = 10  # frames to each side, about 1 s: an attack stands out, a loud passage does not
+LEVEL_REACH = 10  # frames to each side, about 1 s: an attack stands out, a loud passage does not
 _USUAL_AMPLITUDE = 0.4  # about that of the other channels
 
 
@@ -47,7 +47,7 @@ def levelled(registers: Floats, *, in_place: bool = False) -> Floats:
     result = registers if in_place else registers.copy()
     amplitudes = result[..., _FIRST_AMPLITUDE:]
     means = amplitudes[..., : len(_AMPLITUDE_REGISTERS)].mean(axis=(1, 2))
-    levels = running_mean(means, _LEVEL_REACH) / _USUAL_AMPLITUDE
+    levels = running_mean(means, LEVEL_REACH) / _USUAL_AMPLITUDE
     amplitudes /= np.where(levels > 0, levels, 1).astype(np.float32)[:, None, None]
     return result
 

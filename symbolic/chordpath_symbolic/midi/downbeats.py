@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, Ints, unit_rows, window_sums
+from chordpath_core.arrays import Floats, Ints, accumulated, unit_rows, window_sums
 from chordpath_core.rhythm.metre import Metre, beat_quarters, felt_beats
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.midi.grid import Signature, bars_from_signatures
@@ -74,13 +74,12 @@ def downbeat_cue(notes: Notes, origin: float, beat: float, end: float) -> Floats
     lengths = np.minimum(releases - onsets, 2 * _LONGEST_NOTE)
     firsts = np.floor(onsets + 0.3).clip(0, count - 1).astype(int)
     stops = np.maximum(np.rint(onsets + lengths), firsts + 1).clip(max=count).astype(int)
-    depths = lowness(notes) ** 2
+    depths, size = lowness(notes) ** 2, 12 * (count + 1)
+    rises, falls = 12 * np.array([firsts, stops]) + notes["pitch"] % 12
 
     def chroma(weights: Floats) -> Floats:
-        size, classes = (count + 1) * 12, notes["pitch"] % 12
-        steps = np.bincount(firsts * 12 + classes, weights, size)
-        steps -= np.bincount(stops * 12 + classes, weights, size)
-        return np.cumsum(steps.reshape(-1, 12), axis=0)[:-1].round(6).astype(float)
+        steps = np.bincount(rises, weights, size) - np.bincount(falls, weights, size)
+        return accumulated(steps.reshape(-1, 12).astype(float, copy=False))[:-1].round(6)
 
     weights = np.minimum(lengths, 2)
     harmony, bass = chroma(weights), chroma(weights * depths)
