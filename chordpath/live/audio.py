@@ -70,7 +70,11 @@ class LiveAudio:
         check_lag(lag, math.ceil(100 * delay) / 100)
         self._ahead = int((lag - delay) / FRAME_SECONDS)  # frames that a decision may wait for
         self._batch = 1 + int(_BATCHED_SHARE * self._ahead)
-        self._model = audio_model(model)
+        # In a file, the bars make a change costly off the piece's own rhythm. Here there are none,
+        # so each change costs as much as a middling place does, or brief wrong chords would show.
+        given = audio_model(model)
+        cost = given.decoding.switch_cost + given.decoding.habit_scale
+        self._model = given.with_decoding(switch_cost=cost)
         self._tracker = Tracker(self._model, vocabulary)
         self._framer = Framer(WINDOW, HOP)
         self._recent = RecentChroma(plain=self._model.features == "chroma")

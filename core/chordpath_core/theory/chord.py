@@ -95,9 +95,7 @@ class Chord:
     @property
     def notes(self) -> tuple[PitchName, ...]:
         """The chord's own notes from the root up. A foreign bass note is not among them."""
-        if self.root is None:
-            return ()
-        return tuple(self.root.above(degree) for degree in degrees(self.quality))
+        return () if self.root is None else _notes(self.root.fifths, self.quality)
 
     @property
     def pitch_classes(self) -> frozenset[int]:
@@ -164,6 +162,11 @@ class Chord:
 
 
 NO_CHORD = Chord(None, "")
+
+
+@lru_cache(maxsize=4096)
+def _notes(root: int, quality: str) -> tuple[PitchName, ...]:
+    return tuple(PitchName(root).above(degree) for degree in degrees(quality))
 
 
 @lru_cache(maxsize=4096)
