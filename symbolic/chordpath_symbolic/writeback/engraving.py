@@ -6,6 +6,8 @@ Notes move to the nearest sixteenth, and each staff is one voice of chords joine
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +18,7 @@ from chordpath_core.arrays import Ints
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import Chord
 from chordpath_core.theory.key import Key
+from chordpath_core.theory.pitch import PitchName
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.musicxml.container import Element
 from chordpath_symbolic.musicxml.values import NOTE_TYPES
@@ -142,29 +145,50 @@ class _Writer:
             for index, (pitch, (first, last)) in enumerate(
                 sorted(sounding.items()) or [(-1, (at, at))]
             ):
-                ties = ["stop"] * (first < at) + ["start"] * (last > at + length)
-                yield E.note(
-                    *[E.chord()] * (index > 0),
-                    self._pitch(pitch, first) if sounding else E.rest(),
-                    E.duration(str(length)),
-                    *(E.tie(type=tie) for tie in ties),
-                    E.voice(str(staff)),
-                    E.type(value),
-                    *[E.dot()] * dotted,
-                    E.staff(str(staff)),
-                    *[E.notations(*(E.tied(type=tie) for tie in ties))] * bool(ties),
-                )
+                ties = ("stop",) * (first < at) + ("start",) * (last > at + length)
+                head = (pitch, self._name(pitch, first)) if sounding else None
+                yield copy(_note(head, index > 0, length, value, dotted, ties, staff))
 
-    def _pitch(self, pitch: int, struck: int) -> Element:
+    def _name(self, pitch: int, struck: int) -> PitchName:
         index = bisect_right(self.change_times, struck) - 1
-        return pitch_element(pitch, self.changes[index].chord if index >= 0 else None, self.key)
+        return _spelled(pitch, self.changes[index].chord if index >= 0 else None, self.key)
+
+
+@lru_cache(maxsize=4096)  # a copy takes a tenth of the time of a new element
+def _note(
+    head: tuple[int, PitchName] | None,
+    in_chord: bool,
+    length: int,
+    value: str,
+    dotted: bool,
+    ties: tuple[str, ...],
+    staff: int,
+) -> Element:
+    return E.note(
+        *[E.chord()] * in_chord,
+        _pitch(*head) if head else E.rest(),
+        E.duration(str(length)),
+        *(E.tie(type=tie) for tie in ties),
+        E.voice(str(staff)),
+        E.type(value),
+        *[E.dot()] * dotted,
+        E.staff(str(staff)),
+        *[E.notations(*(E.tied(type=tie) for tie in ties))] * bool(ties),
+    )
 
 
 def pitch_element(pitch: int, chord: Chord | None, key: Key) -> Element:
     """A MIDI pitch, spelled as a note of the chord or else from the key."""
+    return _pitch(pitch, _spelled(pitch, chord, key))
+
+
+def _spelled(pitch: int, chord: Chord | None, key: Key) -> PitchName:
     own = [note for note in chord.notes if note.pitch_class == pitch % 12] if chord else []
     name = own[0] if own else key.spell_note(pitch % 12)
-    name = name.plain if abs(name.alter) > 1 else name  # the sharp ninth of E7 is written as G
+    return name.plain if abs(name.alter) > 1 else name  # the sharp ninth of E7 is written as G
+
+
+def _pitch(pitch: int, name: PitchName) -> Element:
     alter = [E.alter(str(name.alter))] if name.alter else []
     octave = max((pitch - name.alter) // 12 - 1, 0)
     return E.pitch(E.step(name.letter), *alter, E.octave(str(octave)))
