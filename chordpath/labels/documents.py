@@ -24,6 +24,7 @@ from chordpath_core.theory.timeline import Bars, Timeline
 
 _WRITTEN_SECONDS = 1e-6  # how far writing a time can have moved it
 _MOST_BEATS = 16 * MAX_BARS
+_MOST_BYTES = 64 * 2**20  # some 200,000 of our segments; once parsed it can take ten times as much
 
 
 def read_document(path: PathName, gap: Chord | None) -> Labels:
@@ -85,7 +86,7 @@ def _opened(path: PathName) -> Iterator[Any]:
     is_jams = Path(path).suffix.lower() == EXTENSIONS["jams"]
     with errors_for_file(path):
         try:
-            yield json.loads(decoded(read_bytes(path)))
+            yield json.loads(decoded(read_bytes(path, _MOST_BYTES)))
         except json.JSONDecodeError as error:
             raise ChordpathError(f"line {error.lineno}: is not JSON: {error.msg}") from error
         except (

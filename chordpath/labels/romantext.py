@@ -27,6 +27,7 @@ from chordpath_core.theory.spans import Spans
 from chordpath_core.theory.vocabulary import EXTENDED_QUALITIES
 
 _QUALITIES = (*EXTENDED_QUALITIES, "7(*5)")  # and the sound of an Italian sixth
+_MOST_BYTES = 4 * 2**20  # a long movement has 20 kB, and music21 makes an object of every word
 _OUR_OWN = re.compile(r"^Analyst: chordpath", re.MULTILINE)
 _BAR_NUMBERS = re.compile(r"^\s*m(\d+)[a-z]*(?:\s*-\s*(\d+))?", re.MULTILINE)
 _SIGNATURE = re.compile(r"((fast|slow) )?\d{1,3}/\d{1,3}\b|c$|cut$|common$", re.IGNORECASE)
@@ -35,7 +36,7 @@ _FAULTS = (exceptions21.Music21Exception, ArithmeticError, LookupError, TypeErro
 
 def read_romantext(path: PathName) -> Labels:
     """The chords and keys that the numerals stand for, in quarters."""
-    text = "\n".join(decoded(read_bytes(path)).splitlines())
+    text = "\n".join(decoded(read_bytes(path, _MOST_BYTES)).splitlines())
     # music21 lists every bar of a range such as m5-8.
     ranges = [(float(first), float(last or first)) for first, last in _BAR_NUMBERS.findall(text)]
     check_bars(sum(abs(last - first) for first, last in ranges))

@@ -13,13 +13,13 @@ PathName = str | os.PathLike[str]
 Contents = bytes | str | Iterable[bytes]
 
 
-def read_bytes(path: PathName) -> bytes:
+def read_bytes(path: PathName, limit: int = MAX_BYTES) -> bytes:
     """The contents of a file that is neither empty nor past the size limit."""
     with errors_for_file(path), Path(path).open("rb") as file:
         size = os.fstat(file.fileno()).st_size
-        check_size(size)
-        data = file.read(size or MAX_BYTES + 1)  # a pipe has no size until it is read
-        check_size(len(data))
+        check_size(size, limit)
+        data = file.read(size or limit + 1)  # a pipe has no size until it is read
+        check_size(len(data), limit)
         if not data:
             raise ChordpathError("the file is empty")
         return data

@@ -5,7 +5,7 @@ from chordpath_core.errors import ChordpathError
 MAX_SECONDS = 12 * 3600
 MAX_NOTES = 5_000_000
 MAX_BARS = 200_000
-MAX_BYTES = 256 * 2**20  # of a MIDI file, a table, a model or unpacked XML
+MAX_BYTES = 256 * 2**20  # of a MIDI file, chroma, a model or unpacked XML
 
 
 def check_duration(seconds: float) -> None:
@@ -25,6 +25,6 @@ def check_bars(count: float) -> None:
         raise ChordpathError(f"holds more than the limit of {MAX_BARS:,} bars")
 
 
-def check_size(size_bytes: int) -> None:
-    if size_bytes > MAX_BYTES:
-        raise ChordpathError(f"holds more than the limit of {MAX_BYTES // 2**20} MB")
+def check_size(size_bytes: int, limit: int = MAX_BYTES) -> None:
+    if size_bytes > limit:
+        raise ChordpathError(f"holds more than the limit of {limit // 2**20} MB")

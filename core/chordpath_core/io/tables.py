@@ -1,22 +1,22 @@
-"""Small text tables as people, spreadsheets and other programs save them."""
+"""Text tables as people, spreadsheets and other programs save them."""
 
 import csv
-import io
 import math
-import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO
+from itertools import islice
 
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName, decoded, read_bytes
-from chordpath_core.io.limits import MAX_BYTES, check_size
 
 # Commas come last because beside any other separator they are decimal commas.
 _SEPARATORS = "\t;|,"
 _LINES_TO_SNIFF = 50
+# Enough for a label on each frame of twelve hours of NNLS chroma. Every cell becomes an object.
+_MOST_LINES, _MOST_BYTES = 1_000_000, 32 * 2**20
+_LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 # A spreadsheet's `#N/A` or `#REF!` is a cell, and Excel's `sep=;` line is not.
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])|sep=.$")
 _DECIMAL_COMMAS_BETWEEN_SPACES = re.compile(r"\s*\d+(,\d+)? +\d+,\d+ +[^,]")
@@ -46,32 +46,22 @@ class Row:
         return next((n for title in titles for n, own in enumerate(words) if title in own), None)
 
 
-def read_rows(source: PathName | BinaryIO) -> list[Row]:
+def read_rows(path: PathName) -> list[Row]:
     """The rows of a file, as `parse_rows` gives them."""
-    if isinstance(source, str | os.PathLike):
-        with errors_for_file(source):
-            return parse_rows(read_bytes(source))
-    data = source.read(MAX_BYTES + 1)
-    check_size(len(data))
-    return parse_rows(data)
+    with errors_for_file(path):
+        return list(parse_rows(read_bytes(path, _MOST_BYTES)))
 
 
-def parse_rows(data: bytes) -> list[Row]:
-    """The rows that hold anything. Lines that start with `#` are comments.
+def parse_rows(data: bytes, most_lines: int = _MOST_LINES) -> Iterator[Row]:
+    """The rows that hold anything, one at a time. Lines that start with `#` are comments.
 
     Cells are separated by tabs, semicolons, bars, commas or spaces, whichever most lines use.
     """
-    text = io.StringIO(decoded(data), newline=None)
-    lines = ["" if _COMMENT.match(line) else _guarded(line.rstrip("\n")) for line in text]
-    separator = _separator([line.strip() for line in lines if line.strip()])
-    if separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [Row(reader.line_num, _trimmed(cells)) for cells in reader]
-    except csv.Error as error:
-        raise ChordpathError(f"line {reader.line_num}: {error}") from error
-    return [row for row in rows if row.cells]
+    if max(data.count(b"\n"), data.count(b"\r")) > most_lines:
+        raise ChordpathError(f"holds more than the limit of {most_lines:,} lines")
+    found = (match[1] for match in _LINE.finditer(decoded(data)))
+    lines = ["" if _COMMENT.match(line) else _guarded(line) for line in found]
+    return _rows(lines, _separator(lines))
 
 
 def number(cell: str) -> float | None:
@@ -92,12 +82,22 @@ def clock_time(cell: str) -> float | None:
     return number(cell)
 
 
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+    spaced = (" ".join(line.split()) for line in lines) if separator == " " else lines
+    reader = csv.reader(spaced, delimiter=separator, skipinitialspace=True)
+    try:
+        yield from (Row(reader.line_num, cells) for cells in map(_trimmed, reader) if cells)
+    except csv.Error as error:
+        raise ChordpathError(f"line {reader.line_num}: {error}") from error
+
+
 def _guarded(line: str) -> str:
-    return _BRACKETED.sub(lambda match: match[0].replace(",", "\0"), line) if "," in line else line
+    return _BRACKETED.sub(lambda match: match[0].replace(",", "\0"), line) if "(" in line else line
 
 
 def _separator(lines: list[str]) -> str:
-    sample = lines[-_LINES_TO_SNIFF:]  # the end, because titles and headers come first
+    # From the end, because titles and headers come first.
+    sample = list(islice(filter(None, map(str.strip, reversed(lines))), _LINES_TO_SNIFF))
     if any(_DECIMAL_COMMAS_BETWEEN_SPACES.match(line) for line in sample):
         return " "
     for separator in _SEPARATORS:

@@ -2,16 +2,19 @@
 
 import os
 import re
+from array import array
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from typing import BinaryIO, Literal
 
 import numpy as np
 
 from chordpath_core.arrays import Floats
 from chordpath_core.errors import ChordpathError, errors_for_file
-from chordpath_core.io.files import PathName
-from chordpath_core.io.tables import Row, number, read_rows
+from chordpath_core.io.files import PathName, read_bytes
+from chordpath_core.io.limits import MAX_BYTES, check_size
+from chordpath_core.io.tables import Row, number, parse_rows
 from chordpath_core.theory.pitch import ascii_accidentals
 from chordpath_plugin.features.audio_features import FROM_A, AudioFeatures, features_of_chroma
 
@@ -23,6 +26,8 @@ _NOTE_NAME = re.compile(r"(?<![A-Za-z])([A-Ga-g])([#bB]?)(?![A-Za-z])")
 _TIME_TITLE = re.compile(r"time|sec", re.IGNORECASE)
 _NATURALS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 _MOST_SECONDS_A_ROW = 10  # rows further apart are counted in milliseconds or samples
+_MOST_LINES = 2_000_000  # twelve hours at librosa's usual 43 frames a second
+_HEAD_ROWS = 200  # the titles and enough rows to tell the layout; the rest are never kept as text
 
 
 def read_chroma(
@@ -36,33 +41,47 @@ def read_chroma(
     if chroma_from not in (None, "A", "C"):
         raise ChordpathError(f"chroma can start at A or C, not at {chroma_from!r}")
     with errors_for_file(source) if isinstance(source, str | os.PathLike) else nullcontext():
-        rows = _named_columns(read_rows(source))
-        first = next((index for index, row in enumerate(rows) if _is_data(row)), None)
-        if first is None or len(rows[first].cells) < 12 > len(rows[-1].cells):
+        rows = _named_columns(parse_rows(_contents(source), _MOST_LINES))
+        head = list(islice(rows, _HEAD_ROWS))
+        first = next((index for index, row in enumerate(head) if _is_data(row)), None)
+        if first is None or len(head[first].cells) < 12 > len(head[-1].cells):
             raise ChordpathError("is not chroma: no row has a time and then 12 or 24 numbers")
-        table = _table(rows[first:])
+        table = _table(chain(head[first:], rows), _width(head[first]), head[:first])
         times, values = table[:, 0], table[:, 1:]
-        _check_times(times, rows[first:], rows[:first])
         count = values.shape[1]
-        named = next(filter(None, (_named_classes(row, count) for row in rows[:first])), None)
-        classes = named or _assumed_classes(count, chroma_from)
-        halves = values.reshape(len(values), -1, 12)
-        order = np.argsort(np.reshape(classes, (1, -1, 12)))
-        from_c = np.take_along_axis(halves, order, axis=2)
-        expected = np.roll(from_c, -FROM_A, axis=2) if count == 24 else from_c
-        return features_of_chroma(times, expected.reshape(values.shape))
+        named = next(filter(None, (_named_classes(row, count) for row in head[:first])), None)
+        classes = np.reshape(named or _assumed_classes(count, chroma_from), (-1, 12))
+        from_c = np.argsort(classes) + np.arange(0, count, 12)[:, None]
+        expected = np.roll(from_c, -FROM_A, axis=1) if count == 24 else from_c
+        values[:] = values[:, expected.ravel()]
+        return features_of_chroma(times, values)
 
 
-def _named_columns(rows: list[Row]) -> list[Row]:
+def _contents(source: PathName | BinaryIO) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        return read_bytes(source)
+    data = source.read(MAX_BYTES + 1)
+    check_size(len(data))
+    return data
+
+
+def _named_columns(rows: Iterator[Row]) -> Iterator[Row]:
     """Under a header that titles the time and the notes, just those columns, the time first."""
-    for index, header in enumerate(takewhile(lambda row: not _is_data(row), rows)):
+    head = list(islice(rows, _HEAD_ROWS))
+    for index, header in enumerate(takewhile(lambda row: not _is_data(row), head)):
         times = [n for n, cell in enumerate(header.cells) if _TIME_TITLE.search(cell)][:1]
         notes = [n for n, cell in enumerate(header.cells) if _pitch_class(cell) is not None]
-        columns, table = times + notes, rows[index:]
-        regular = all(len(row.cells) == len(header.cells) for row in table)
+        columns, width = times + notes, len(header.cells)
+        regular = all(len(row.cells) == width for row in head[index:])
         if times and len(columns) in _WIDTHS and regular:
-            return [Row(row.line, [row.cells[n] for n in columns]) for row in table]
-    return rows
+            return (_selected(row, columns, width) for row in chain(head[index:], rows))
+    return chain(head, rows)
+
+
+def _selected(row: Row, columns: list[int], width: int) -> Row:
+    if len(row.cells) != width:
+        raise row.error(f"has {len(row.cells)} cells where the header has {width}")
+    return Row(row.line, [row.cells[n] for n in columns])
 
 
 def _data_cells(row: Row) -> list[str]:
@@ -78,39 +97,40 @@ def _is_data(row: Row) -> bool:
     return (len(values) >= 12 or is_cut_short) and not numbered
 
 
-def _table(rows: list[Row]) -> Floats:
-    width = len(_data_cells(rows[0]))
+def _width(first: Row) -> int:
+    width = len(_data_cells(first))
     if width + 1 in _WIDTHS:
-        raise rows[0].error(f"has {width} values and no time; export it with a timestamp column")
+        raise first.error(f"has {width} values and no time; export it with a timestamp column")
     if width not in _WIDTHS:
-        raise rows[0].error(f"has {width} cells; chroma needs a time and then 12 or 24 values")
-    table = np.empty((len(rows), width))
-    for index, row in enumerate(rows):
+        raise first.error(f"has {width} cells; chroma needs a time and then 12 or 24 values")
+    return width
+
+
+def _table(rows: Iterable[Row], width: int, headers: list[Row]) -> Floats:
+    """(rows, width), the time in seconds first."""
+    flat, whole_times = array("d"), True
+    for row in rows:
         cells = _data_cells(row)
         if len(cells) != width:
             raise row.error(f"has {len(row.cells)} cells where the first row has {width}")
-        numbers = list(map(number, cells))
-        if None in numbers:
-            raise row.error(f"{cells[numbers.index(None)][:40]!r} is not a number")
-        table[index] = numbers
-    negative = np.flatnonzero((table < 0).any(axis=1))
-    if len(negative):
-        raise rows[negative[0]].error("has a negative number, which no time or chroma value can be")
-    return table
-
-
-def _check_times(times: Floats, rows: list[Row], headers: list[Row]) -> None:
-    steps = np.diff(times)
-    if (steps <= 0).any():
-        raise rows[int((steps <= 0).argmax()) + 1].error(
-            "the time does not rise; a table must hold one recording, in order"
-        )
-    whole = len(steps) and all(_data_cells(row)[0].isdigit() for row in rows)
+        numbers = [value for value in map(number, cells) if value is not None]
+        if len(numbers) < width:
+            wrong = next(cell for cell in cells if number(cell) is None)
+            raise row.error(f"{wrong[:40]!r} is not a number")
+        if min(numbers) < 0:
+            raise row.error("has a negative number, which no time or chroma value can be")
+        if flat and numbers[0] <= flat[-width]:
+            raise row.error("the time does not rise; a table must hold one recording, in order")
+        flat.fromlist(numbers)
+        whole_times &= cells[0].isdigit()
+    table = np.frombuffer(flat).reshape(-1, width)
+    steps = np.diff(table[:, 0])
     titled = any(_TIME_TITLE.search(cell) for row in headers for cell in row.cells)
-    if whole and (not titled or steps.min() > _MOST_SECONDS_A_ROW):
+    if whole_times and len(steps) and (not titled or steps.min() > _MOST_SECONDS_A_ROW):
         raise ChordpathError(
             "its times look like counts of frames, samples or milliseconds; save them as seconds"
         )
+    return table
 
 
 def _named_classes(header: Row, count: int) -> list[int] | None:

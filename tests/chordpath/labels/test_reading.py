@@ -134,3 +134,18 @@ def test_a_title_is_no_label_even_where_the_labels_start_late(tmp_path, title):
 def test_a_header_may_state_quarters(tmp_path):
     path = saved(tmp_path, "start_quarters,end_quarters,chord\n0,4,Am\n")
     assert read_labels(path).time == "quarters"
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "limit"),
+    [
+        ("a.lab", 32 * 2**20, "32 MB"),
+        ("a.lab", 1_000_000, "1,000,000 lines"),
+        ("a.jams", 64 * 2**20, "64 MB"),
+        ("a.rntxt", 4 * 2**20, "4 MB"),
+    ],
+)
+def test_a_file_past_its_limit_is_refused(tmp_path, name, size, limit):
+    (tmp_path / name).write_bytes(b"\n" * (size + 1))
+    with pytest.raises(ChordpathError, match=f"{name}: holds more than the limit of {limit}"):
+        read_labels(tmp_path / name)

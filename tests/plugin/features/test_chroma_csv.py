@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -68,6 +70,18 @@ def test_12_values(save, rows, start):
     assert labels(analyze_audio(path, chroma_from=start, vocabulary="majmin")) == PROGRESSION
 
 
+def test_a_long_table_takes_little_more_memory_than_its_text(save):
+    times = np.arange(4000) * HEARD.times[1]
+    path = save(lines(np.resize(BOTH, (len(times), 24)), times=times))
+    read_chroma(path)  # so that no import is counted
+    tracemalloc.start()
+    heard = read_chroma(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_allclose(heard.treble, np.resize(HEARD.treble, (len(times), 12)), atol=1e-5)
+    assert peak < 5 * path.stat().st_size
+
+
 @pytest.mark.parametrize("step", [0.01, 2048 / 44_100, 0.25])
 def test_any_frame_rate(step):
     times = np.arange(step / 2, 6, step)
@@ -105,6 +119,11 @@ def test_time_that_no_row_covers_is_silent():
         ([f"{k * 2048}" + ",0.5" * 24 for k in range(5)], "save them as seconds"),
         ([f"{k}" + ",0.5" * 24 for k in range(5)], "save them as seconds"),
         (lines(BOTH[:2], times=[0.5, 1e9]), "hours"),
+        ([*lines(BOTH), *[""] * 2_000_001], "limit of 2,000,000 lines"),
+        (
+            [",".join(["time", *FROM_C]), *lines(np.ones((500, 12)), times=range(500)), "9,1"],
+            "line 502: has 2 cells where the header has 13",
+        ),
     ],
 )
 def test_refusals(save, rows, cause):
