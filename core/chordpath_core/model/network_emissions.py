@@ -24,7 +24,7 @@ _CHUNK_FRAMES = 2560
 _CONTEXT_FRAMES = 256
 _PADDING_FRAMES = 8  # the network knows an edge by the empty frames beyond it
 # Frames less likely than this to start a chord join the step before, so the HMM has few steps.
-_CHANGE_FLOOR = 0.018
+_CHANGE_FLOOR = 0.04
 _NEGLIGIBLE = 1e-3  # a chord's probability in one step
 _PLAUSIBLE = 0.01  # a chord that never reaches this is left out of the piece...
 _MOST_CHORDS = 320  # ...and so are those past this many, unless they come close to winning

@@ -3,9 +3,11 @@
 Registers are measured from the piece's own mean pitch, so transposing it only rotates the rows.
 """
 
+from functools import cache
+
 import numpy as np
 
-from chordpath_core.arrays import Bools, Floats, Ints, rectified, running_mean
+from chordpath_core.arrays import Bools, Floats, Ints, accumulated, rectified, running_mean
 from chordpath_core.model.frames import Frames, NetworkInput
 from chordpath_symbolic.features.slicing import FREE_BEAT_SECONDS, Slices, slice_notes
 from chordpath_symbolic.notes import Notes, NoteTable
@@ -60,7 +62,7 @@ class _Cover:
             return np.zeros((self.count, width), np.float32)
         steps = self.steps if weights is None else self.steps * weights[self.lasting]
         table = _tally(self.frames, columns[self.lasting], steps, (self.count + 2, width))
-        return rectified(table[:-2].cumsum(axis=0).astype(np.float32)).round(4)
+        return rectified(accumulated(table)[:-2].astype(np.float32)).round(4)
 
 
 def _tally(frames: Ints, columns: Ints, weights: Floats | Bools, shape: tuple[int, int]) -> Floats:
@@ -118,7 +120,7 @@ def _network_inputs(
     channels = {
         **{f"register {number}": register for number, register in enumerate(registers, 1)},
         "loudness": np.sqrt(held.sum(classes, 12, loudness) / 2),
-        "pedalled": np.sqrt(tail_roll.reshape(count, -1, 12).sum(axis=1) / 2),
+        "pedalled": np.sqrt(tail_roll @ _folding(width) / 2),
         "bass part": np.sqrt(held.sum(classes, 12, bass_part)),
         "chordal part": np.sqrt(held.sum(classes, 12, chordal) / 2),
         "struck": np.sqrt(struck(on_edge)),
@@ -172,15 +174,20 @@ def _registers(roll: Floats, heights: Floats) -> list[Floats]:
     """Chroma in each of four overlapping registers."""
     bounded = heights.clip(_REGISTERS[0], _REGISTERS[-1])
     weights = (1 - np.abs(bounded - _REGISTERS[:, None]) / _REGISTER_WIDTH).clip(0)
-    fold = np.tile(np.eye(12, dtype=np.float32), (len(heights) // 12, 1))
-    return list(roll @ (weights[:, :, None] * fold).astype(np.float32))
+    return list(roll @ (weights[:, :, None] * _folding(len(heights))).astype(np.float32))
+
+
+@cache
+def _folding(rows: int) -> Floats:
+    """From a piano roll to chroma."""
+    return np.tile(np.eye(12, dtype=np.float32), (rows // 12, 1))
 
 
 def _extreme(present: Bools, heights: Floats) -> tuple[Floats, Floats]:
     """The pitch class of each frame's first present row as one-hot, and its height."""
     rows = present.argmax(axis=1)
     sounding = present[np.arange(len(rows)), rows]
-    return np.eye(12, dtype=np.float32)[rows % 12] * sounding[:, None], heights[rows] * sounding
+    return _folding(len(heights)).take(rows, axis=0) * sounding[:, None], heights[rows] * sounding
 
 
 def _depths(present: Bools, heights: Floats) -> Floats:
