@@ -4,8 +4,8 @@ import importlib.util
 import re
 import sys
 import threading
-from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -39,11 +39,23 @@ def abc_to_musicxml(data: bytes) -> bytes:
     if not tunes:
         raise ChordpathError("the ABC file has a header but no music")
     limits.check_count(sum(tune.bar_count() for tune in tunes), limits.MAX_BARS, "bars of ABC")
+    symbols = sum(tune.symbol_count() for tune in tunes)
+    limits.check_count(symbols, limits.MAX_SYMBOLS, "notes, rests and marks of ABC")
     scores = [_tune_to_musicxml(tune) for tune in tunes]
     return scores[0] if len(scores) == 1 else joined(scores)
 
 
 def _tune_to_musicxml(tune: Tune) -> bytes:
+    root = parse_score(_converted(tune))
+    etree.strip_elements(root, "encoding-date")  # the same tune must give the same file
+    for beats in root.iter("beats"):
+        beats.text = (beats.text or "").strip("() ")
+    restore_symbols(root)
+    number_bars(root)
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def _converted(tune: Tune) -> bytes:
     with _LOCK:
         abc2xml = _abc2xml()
         abc2xml.abc_voice.error = None
@@ -59,13 +71,8 @@ def _tune_to_musicxml(tune: Tune) -> bytes:
             raise ChordpathError(
                 f"the ABC tune at line {tune.line_number or 1} cannot be read: {cause}"
             ) from error
-    root = parse_score(ElementTree.tostring(score))
-    etree.strip_elements(root, "encoding-date")  # the same tune must give the same file
-    for beats in root.iter("beats"):
-        beats.text = (beats.text or "").strip("() ")
-    restore_symbols(root)
-    number_bars(root)
-    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    xml: bytes = ElementTree.tostring(score)
+    return xml
 
 
 @cache
@@ -99,9 +106,6 @@ class _VoiceGrammar:
         bars = []
         try:
             for piece in _pieces(voice):
-                limits.check_count(
-                    len(piece), limits.MAX_ABC_BAR_CHARACTERS, "characters between barlines"
-                )
                 sys.setrecursionlimit(depth + _FRAMES_A_CHARACTER * len(piece))
                 bars += self._grammar.parseString(piece)
         except Exception as error:
@@ -112,10 +116,12 @@ class _VoiceGrammar:
         return bars
 
 
-def _pieces(voice: str) -> Iterator[str]:
-    start = 0
-    for match in _BAR_END.finditer(voice):
-        if match["end"] and match.end() - start >= _PIECE_CHARACTERS:
-            yield voice[start : match.end()]
-            start = match.end()
-    yield voice[start:]
+def _pieces(voice: str) -> list[str]:
+    ends = [match.end() for match in _BAR_END.finditer(voice) if match["end"]]
+    longest = max(stop - start for start, stop in pairwise([0, *ends, len(voice)]))
+    limits.check_count(longest, limits.MAX_ABC_BAR_CHARACTERS, "characters between barlines")
+    cuts = [0]
+    for end in ends:
+        if end - cuts[-1] >= _PIECE_CHARACTERS:
+            cuts.append(end)
+    return [voice[start:stop] for start, stop in pairwise([*cuts, len(voice)])]

@@ -11,6 +11,7 @@ _FIELD = re.compile(r"[A-Za-z+]:(?![|:])|%%")  # `A:|` is a note and a repeat si
 _UNREAD_FIELD = re.compile(r"[a-vx-zJ]:")
 _TEXT_BLOCK = re.compile(r"(?ms)^%%begin(\w+).*?(?:^%%end\1|\Z)")
 _NOT_NOTES = re.compile(r'"[^"]*"|![^!\s]*!|\+[^+\s]*\+|\[[A-Za-z]:[^\]\[]*\]|%.*')
+_SYMBOL = re.compile(f"{_NOT_NOTES.pattern}|[A-Ga-gxz]")
 _PROSE = re.compile(r"[h-tw]")  # letters that are neither notes, rests nor bowings
 _BARLINE = re.compile(r"[|:][|:\] ]*+")
 _BARS_OF_REST = re.compile(r"[XZ](\d+)")
@@ -34,6 +35,10 @@ class Tune:
         music = "\n".join(_NOT_NOTES.sub("", line) for line in self.body if not _FIELD.match(line))
         bars = len(_BARLINE.findall(music)) + sum(map(float, _BARS_OF_REST.findall(text)))
         return bars / max(len(set(re.findall(r"(?m)(?:^|\[)V: *(\w+)", text))), 1)
+
+    def symbol_count(self) -> int:
+        """Notes, rests, chord symbols and decorations, roughly."""
+        return sum(len(_SYMBOL.findall(line)) for line in self.body if not _FIELD.match(line))
 
 
 def split_tunes(text: str) -> list[Tune]:

@@ -39,7 +39,7 @@ class _Bar(NamedTuple):
 
 def kern_to_musicxml(data: bytes) -> bytes:
     """One score, in which the movements of a file follow one another."""
-    pieces = read_pieces(NOT_XML.sub(" ", decoded(data)))
+    pieces = list(read_pieces(NOT_XML.sub(" ", decoded(data))))  # so that a limit is met early
     scores = [_score(piece) for piece in pieces if piece.end]
     if not scores:
         raise ChordpathError("the Humdrum file has no notes or rests")

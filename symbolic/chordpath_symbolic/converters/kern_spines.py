@@ -1,7 +1,7 @@
-"""The tokens of a kern file in time and by staff, from converter21's port of humlib.
+"""The tokens of a kern file in time and by staff.
 
-Only its parser of spines is used. Its rhythm analysis and its conversion to music21 take
-quadratic time, so each token is timed here from the end of the one before it in its spine.
+Each is timed from the end of the one before it in its spine. converter21's rhythm analysis and its
+conversion to music21 take quadratic time.
 """
 
 import re
@@ -9,18 +9,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import count
+from typing import NamedTuple
 
 from converter21.humdrum.convert import Convert
-from converter21.humdrum.humdrumfilebase import HumdrumFileBase
 
 from chordpath_core.errors import ChordpathError
 from chordpath_symbolic.converters import limits
+from chordpath_symbolic.converters.kern_fields import Field, name_fields, next_fields
 
 _LYRICS = ("**text", "**silbe")
 _LARGEST_DENOMINATOR = 10**9  # of a time in quarters: far finer than any nest of tuplets
 _LONGEST_NOTE_QUARTERS = 256
 _PIECE = re.compile(r"(?m)^(?:\*-\t*)+\n(?=(?:!!.*\n)*+\*\*)")  # ends where another one follows
+_REFERENCE = re.compile(r"!{3,4}(?!!)([^:@]*+)[^:]*+:(.*)")  # as in !!!OTL@@DE: Der Titel
+_TOKEN = re.compile(r"[^\t]+")  # some files line their columns up with further tabs
 
 
 class Token(NamedTuple):
@@ -53,86 +56,100 @@ def read_pieces(text: str) -> Iterator[Piece]:
         raise ChordpathError("is not Humdrum: it has no **kern spine")
     if "\n*-" not in text:
         raise ChordpathError("the Humdrum file is cut short: no *- closes its spines")
-    start = 0
+    start, number, symbols = 0, 0, 0
     for stop in [*(match.end() for match in _PIECE.finditer(text)), len(text)]:
-        yield _read_piece(_parse(text[start:stop]))
+        reader = _Reader()
+        for line in text[start:stop].splitlines():
+            number += 1
+            try:
+                symbols += reader.read(line)
+            except ChordpathError as error:
+                raise ChordpathError(f"line {number}: {error}") from error
+            limits.check_count(symbols, limits.MAX_SYMBOLS, "notes, rests and marks of kern")
+        reader.place_marks(reader.piece.end)
+        yield reader.piece
         start = stop
 
 
-def _parse(text: str) -> Any:
-    file = HumdrumFileBase()
-    file._quietParse = True  # or it prints the error as well
-    try:
-        file.readString(text)
-    except MemoryError:
-        raise
-    except Exception as error:
-        raise ChordpathError(f"the Humdrum file is damaged: {str(error)[:200]}") from error
-    if file.parseError:
-        raise ChordpathError(f"the Humdrum file is damaged: {file.parseError[:200]}")
-    return file
+class _Reader:
+    """Takes the lines of one movement in order."""
 
+    def __init__(self) -> None:
+        self.piece = Piece()
+        self._fields: list[Field] | None = None
+        self._tracks = count(1)
+        self._now = Fraction(0)
+        # These wait for the time of the next notes. A mark is a track, a text and a kind.
+        self._barlines: list[str] = []
+        self._marks: list[tuple[int, str, str]] = []
 
-def _read_piece(file: Any) -> Piece:
-    piece = Piece()
-    now = Fraction(0)
-    ends: list[Fraction] = []  # of the latest note in each field of the line
-    waiting: list[Any] = []  # marks, which take the time of the next notes
-    for line in file.lines():
-        if not line.hasSpines:
-            if line.isReference:
-                piece.references.setdefault(line.referenceKey.split("@")[0], line.referenceValue)
-            continue
-        tokens = list(line.tokens())
-        ends = [max((ends[p.fieldIndex] for p in t.previousTokens), default=now) for t in tokens]
-        if line.isBarline:
-            waiting.append(tokens[0])
-        elif line.isInterpretation:
-            waiting += [token for token in tokens if token.isKern and token.text != "*"]
-        elif line.isData:
-            waiting += [t for t in tokens if t.text != "." and t.dataType.text == "**dynam"]
-            if notes := [token for token in tokens if token.isKern and token.text != "."]:
-                # The spines agree unless one lacks a rest, and then it waits for the others.
-                now = max(now, *(ends[token.fieldIndex] for token in notes))
-                _add_marks(piece, waiting, now)
-                for token in notes:
-                    ends[token.fieldIndex] = _add_note(piece, token, now)
-                piece.end = max(piece.end, *(ends[token.fieldIndex] for token in notes))
-    _add_marks(piece, waiting, piece.end)
-    return piece
+    def read(self, line: str) -> int:
+        """Gives the number of notes, rests and marks in it."""
+        if line.startswith("!!") or line == "<eos>":  # which closes the files of some data sets
+            if reference := _REFERENCE.match(line):
+                self.piece.references.setdefault(reference[1].strip(), reference[2].strip())
+            return 0
+        tokens = _TOKEN.findall(line)
+        if self._fields is None:
+            self._fields = [Field(next(self._tracks)) for _ in tokens]
+        elif len(tokens) != len(self._fields):
+            raise ChordpathError(f"has {len(tokens)} fields for {len(self._fields)} spines")
+        fields = self._fields
+        if line[0] == "*" or not all(own.kind for own in fields):
+            name_fields(fields, tokens)
+            self._fields = next_fields(fields, tokens, self._tracks)
+            marks = [
+                (own.track, token, "interpretation")
+                for own, token in zip(fields, tokens, strict=True)
+                if own.kind == "**kern" and token != "*"
+            ]
+            self._marks += marks
+            return len(marks)
+        if line[0] == "=":
+            self._barlines.append(tokens[0])
+        return 0 if line[0] in "=!" else self._read_data(fields, tokens)
 
+    def _read_data(self, fields: list[Field], tokens: list[str]) -> int:
+        notes: list[tuple[Field, str, list[str]]] = []
+        staff, symbols = None, 0
+        lyrics: list[str] = []
+        for own, token in zip(
+            fields, tokens, strict=True
+        ):  # lyrics and dynamics follow their staff
+            if own.kind == "**kern":
+                staff, lyrics = own.track, []
+                if token != ".":
+                    notes.append((own, token, lyrics))
+                    symbols += 1 + token.count(" ")
+            elif own.kind in _LYRICS:
+                lyrics.append("" if token == "." else token)
+                symbols += token != "."
+            elif own.kind == "**dynam" and token != "." and staff:
+                self._marks.append((staff, token, "dynamic"))
+                symbols += 1
+        if notes:
+            # The spines agree unless one lacks a rest, and then it waits for the others.
+            self._now = max(self._now, *(own.end for own, _, _ in notes))
+            self.place_marks(self._now)
+            for note in notes:
+                self._add_note(*note)
+        return symbols
 
-def _add_note(piece: Piece, token: Any, onset: Fraction) -> Fraction:
-    """Add it with the syllables to its right, and give its end."""
-    lyrics = []
-    neighbour = token.nextFieldToken
-    while neighbour is not None and not neighbour.isKern:
-        if neighbour.dataType.text in _LYRICS:
-            lyrics.append("" if neighbour.text == "." else neighbour.text)
-        neighbour = neighbour.nextFieldToken
-    length = note_length(token.text)
-    voice = max(token.subTrack, 1)
-    note = Token(onset, length, token.text, voice, lyrics=tuple(lyrics))
-    piece.spines.setdefault(token.track, []).append(note)
-    end = onset + length
-    if end.denominator > _LARGEST_DENOMINATOR:
-        raise ChordpathError(f"line {token.lineNumber}: the tuplets are too fine to add up")
-    return end
+    def _add_note(self, own: Field, text: str, lyrics: list[str]) -> None:
+        note = Token(self._now, note_length(text), text, own.voice, lyrics=tuple(lyrics))
+        self.piece.spines.setdefault(own.track, []).append(note)
+        own.end = note.onset + note.length
+        if own.end.denominator > _LARGEST_DENOMINATOR:
+            raise ChordpathError("the tuplets are too fine to add up")
+        self.piece.end = max(self.piece.end, own.end)
 
-
-def _add_marks(piece: Piece, waiting: list[Any], onset: Fraction) -> None:
-    for token in waiting:
-        if token.isBarline:
-            piece.barlines.append((onset, token.text))
-            continue
-        owner = token
-        while owner is not None and not owner.isKern:  # dynamics follow their staff
-            owner = owner.previousFieldToken
-        if owner is not None:
-            kind = "interpretation" if token.isKern else "dynamic"
-            mark = Token(onset, Fraction(0), token.text, kind=kind)
-            piece.spines.setdefault(owner.track, []).append(mark)
-    waiting.clear()
+    def place_marks(self, onset: Fraction) -> None:
+        self.piece.barlines += [(onset, text) for text in self._barlines]
+        for track, text, kind in self._marks:
+            mark = Token(onset, Fraction(0), text, kind=kind)
+            self.piece.spines.setdefault(track, []).append(mark)
+        self._barlines.clear()
+        self._marks.clear()
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ import pytest
 
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.chord import Chord
-from chordpath_symbolic.converters import abc
+from chordpath_symbolic.converters import abc, limits
 from chordpath_symbolic.read import open_music, read_notes
 from chordpath_symbolic.writeback.musicxml import Score
 from written_music import (
@@ -123,17 +123,23 @@ def test_a_tune_neither_runs_code_nor_includes_a_file(tmp_path, monkeypatch):
     assert not (tmp_path / "made").exists()
 
 
+def test_the_bars_before_a_long_one_do_not_count_towards_its_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ABC_BAR_CHARACTERS", 100)
+    assert len(_read(_tune("C4|" * 50 + "C" * 99 + "|")).notes) == 149
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (_tune("C4|" * 30_000), "25,000 bars"),
         (_tune("Z999999999999|"), "25,000 bars"),
         (_tune("C" * 30_000), "20,000 characters between barlines"),
+        (_tune(('"C"CEG' * 100 + "|\n") * 1001), "400,000 notes, rests and marks"),
         (_tune("C999999|"), "the limit is 12"),
         (_tune(""), "no music"),
         (_tune("C4|") + "\nX:2\nD4|", "line 8 has no K: line"),
     ],
-    ids=["bars", "rests", "one bar", "one note", "empty", "no key"],
+    ids=["bars", "rests", "one bar", "notes", "one note", "empty", "no key"],
 )
 def test_what_is_refused(text, cause):
     with pytest.raises(ChordpathError, match=cause):

@@ -40,6 +40,16 @@ def test_nested_splits_keep_the_staves_in_step():
     ]
 
 
+def test_spines_that_swap_start_and_end_keep_their_staves():
+    table = _read(
+        *("**kern | **kern", "4C | 4e", "*x | *x", "4f | 4D"),
+        *("*+ | *-", "* | **kern", "4g | 4cc", "*- | *-"),
+    )
+    parts = dict(zip(table.notes["pitch"].tolist(), table.notes["part"].tolist(), strict=True))
+    assert parts == {48: 2, 50: 2, 64: 1, 65: 1, 67: 1, 72: 0}
+    assert table.notes["onset"].tolist() == [0, 0, 1, 1, 2, 2]
+
+
 def test_a_note_across_a_barline_is_one_note():
     table = _read("**kern | **kern", "1.C | 1e", "=2 | =2", ". | 1f", "2D | .", "*- | *-")
     assert spans(table) == [(0, 6, 48), (0, 4, 64), (4, 8, 65), (6, 8, 50)]
@@ -94,12 +104,15 @@ def test_a_mazurka_ends_on_its_tonic_in_both_hands():
     ("lines", "cause"),
     [
         (["**kern", "4c"], "cut short"),
-        (["**kern | **kern", "4c", "*- | *-"], "line 2.*Expected 2 fields"),
+        (["**kern | **kern", "4c", "*- | *-"], "line 2: has 1 fields for 2 spines"),
+        (["**kern", "1c", "*-", "**kern | **kern", "*v | *", "*-"], r"line 5: \*v needs another"),
+        (["4c", "**kern", "*-"], "line 1: a spine must be named"),
+        (["**kern", *[" ".join(["4c"] * 401)] * 1000, "*-"], "400,000 notes, rests and marks"),
         (["**kern", "*-"], "no notes"),
         (["**kern", "0%1c", "*-"], "impossible length"),
         (["**kern", *["=", "1c"] * 30_000, "*-"], "25,000 bars"),
     ],
-    ids=["cut", "fields", "empty", "length", "bars"],
+    ids=["cut", "fields", "join", "unnamed", "notes", "empty", "length", "bars"],
 )
 def test_what_is_refused(lines, cause):
     with pytest.raises(ChordpathError, match=cause):
