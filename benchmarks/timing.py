@@ -28,11 +28,15 @@ class Row:
     peer_name: str = ""
     peer: Cost | None = None
 
+    @property
+    def ratio(self) -> float:
+        """The peer's time over ours, or 0 if there is none."""
+        return self.peer.seconds / self.ours.seconds if self.peer else 0
+
     def __str__(self) -> str:
         memory = f"{self.ours.megabytes:.0f}" if self.ours.megabytes else ""
         peer = f"{self.peer.seconds:.3f}" if self.peer else ""
-        times = self.peer.seconds / self.ours.seconds if self.peer else 0
-        ratio = f"{times:.{1 + (times < 1)}f}" if times else ""
+        ratio = f"{self.ratio:.{1 + (self.ratio < 1)}f}" if self.peer else ""
         cells = [self.job, f"{self.ours.seconds:.3f}", memory, self.peer_name, peer, ratio]
         return f"| {' | '.join(cells)} |"
 
