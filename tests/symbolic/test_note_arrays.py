@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from chordpath_core.errors import ChordpathError
+from chordpath_symbolic.analyze import analyze_notes
 from chordpath_symbolic.note_arrays import is_note_array
 from chordpath_symbolic.read import read_notes
 
@@ -19,6 +20,13 @@ def test_times_are_seconds(rows):
     assert table.notes["pitch"].tolist() == [60, 64]
     assert table.timeline.to_seconds(table.notes["offset"]).tolist() == [1, 2]
     assert table.timeline.bars is None
+
+
+def test_more_chords_than_memory_can_hold_are_refused():
+    starts = np.repeat(np.arange(300_001) / 10, 2)
+    table = read_notes(np.c_[starts, starts + 0.1, np.resize([60, 64], len(starts))])
+    with pytest.raises(ChordpathError, match="300,000 onsets and beats"):
+        analyze_notes(table)
 
 
 def test_loudness_is_a_velocity_or_a_share():

@@ -3,7 +3,7 @@
 from chordpath_core.errors import ChordpathError
 
 MAX_SECONDS = 12 * 3600
-MAX_NOTES = 5_000_000
+MAX_NOTES = 2_000_000
 MAX_BARS = 200_000
 MAX_BYTES = 256 * 2**20  # of a MIDI file, chroma, a model or unpacked XML
 

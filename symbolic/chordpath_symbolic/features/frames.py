@@ -3,6 +3,7 @@
 Registers are measured from the piece's own mean pitch, so transposing it only rotates the rows.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -19,6 +20,7 @@ _PRESENT = 0.25  # the share of a frame that a held note must fill to be its low
 _BASS_PROGRAMS = range(32, 40)
 _BASS_PART_DEPTH = 16  # semitones under the mean pitch
 _NEAR_FRAMES, _PHRASE_FRAMES, _SECTION_FRAMES, _ENDING_FRAMES = 8, 64, 400, 8
+_PITCH_CHANNEL_COUNT = 28
 _METRE_CHANNELS = (
     *("has bars", "downbeat", "half bar", "beat", "subdivision"),
     *("place in bar", "place in beat", "compound", "triple", "beat length"),
@@ -114,40 +116,43 @@ def _network_inputs(
     loudness = notes["loudness"] / (notes["loudness"].mean() + 1e-6)
     bass_part, chordal = _roles(notes, slices.onsets)
     shares = chroma / (chroma.sum(axis=1, keepdims=True) + 0.1)
-    registers = map(np.sqrt, _registers(roll, heights))
     signature, sharpness = _notation(table, slices.edges[:-1], spelling)
     sounding = np.flatnonzero(lowest.any(axis=1))
-    channels = {
-        **{f"register {number}": register for number, register in enumerate(registers, 1)},
-        "loudness": np.sqrt(held.sum(classes, 12, loudness) / 2),
-        "pedalled": np.sqrt(tail_roll @ _folding(width) / 2),
-        "bass part": np.sqrt(held.sum(classes, 12, bass_part)),
-        "chordal part": np.sqrt(held.sum(classes, 12, chordal) / 2),
-        "struck": np.sqrt(struck(on_edge)),
-        "struck later": np.sqrt(struck(~on_edge)),
-        "length": np.log1p(struck(np.minimum(lengths, 8))),
-        "left by step": np.minimum(struck(left_by_step), 1),
-        "reached by step": np.minimum(struck(reached_by_step), 1),
-        "lowest": lowest,
-        "lowest pedalled": _extreme(present | (tail_roll > _PRESENT), heights)[0],
-        "highest": highest,
-        "depth": _depths(present, heights),
-        "near": 3 * running_mean(shares, _NEAR_FRAMES),
-        "phrase": 6 * running_mean(shares, _PHRASE_FRAMES),
-        "section": 6 * running_mean(shares, _SECTION_FRAMES),
-        "lowest in phrase": 4 * running_mean(lowest, _PHRASE_FRAMES),
-        "last bass": lowest[sounding[-_ENDING_FRAMES:]].mean(axis=0),
-        "key signature": signature,
-        "sharpness": sharpness,
+
+    def channels() -> Iterator[tuple[str, Floats]]:
+        """One at a time, since all together are most of the memory of a long piece."""
+        for number, register in enumerate(_registers(roll, heights), 1):
+            yield f"register {number}", np.sqrt(register)
+        yield "loudness", np.sqrt(held.sum(classes, 12, loudness) / 2)
+        yield "pedalled", np.sqrt(tail_roll @ _folding(width) / 2)
+        yield "bass part", np.sqrt(held.sum(classes, 12, bass_part))
+        yield "chordal part", np.sqrt(held.sum(classes, 12, chordal) / 2)
+        yield "struck", np.sqrt(struck(on_edge))
+        yield "struck later", np.sqrt(struck(~on_edge))
+        yield "length", np.log1p(struck(np.minimum(lengths, 8)))
+        yield "left by step", np.minimum(struck(left_by_step), 1)
+        yield "reached by step", np.minimum(struck(reached_by_step), 1)
+        yield "lowest", lowest
+        yield "lowest pedalled", _extreme(present | (tail_roll > _PRESENT), heights)[0]
+        yield "highest", highest
+        yield "depth", _depths(present, heights)
+        yield "near", 3 * running_mean(shares, _NEAR_FRAMES)
+        yield "phrase", 6 * running_mean(shares, _PHRASE_FRAMES)
+        yield "section", 6 * running_mean(shares, _SECTION_FRAMES)
+        yield "lowest in phrase", 4 * running_mean(lowest, _PHRASE_FRAMES)
+        yield "last bass", lowest[sounding[-_ENDING_FRAMES:]].mean(axis=0)
+        yield "key signature", signature
+        yield "sharpness", sharpness
         # What tells a key from its relative: where the tune and the bass dwell, start and end.
-        "highest in section": 4 * running_mean(highest, _SECTION_FRAMES),
-        "lowest in section": 4 * running_mean(lowest, _SECTION_FRAMES),
-        "last tune": highest[sounding[-_ENDING_FRAMES:]].mean(axis=0),
-        "first bass": lowest[sounding[:_ENDING_FRAMES]].mean(axis=0),
-    }
-    features = np.empty((len(channels), count, 12), np.float32)
-    for row, channel in zip(features, channels.values(), strict=True):
+        yield "highest in section", 4 * running_mean(highest, _SECTION_FRAMES)
+        yield "lowest in section", 4 * running_mean(lowest, _SECTION_FRAMES)
+        yield "last tune", highest[sounding[-_ENDING_FRAMES:]].mean(axis=0)
+        yield "first bass", lowest[sounding[:_ENDING_FRAMES]].mean(axis=0)
+
+    features, names = np.empty((_PITCH_CHANNEL_COUNT, count, 12), np.float32), []
+    for row, (name, channel) in zip(features, channels(), strict=True):
         row[:] = channel
+        names.append(name)
 
     frame_lengths = np.diff(slices.edges)
     lifted = tail_roll.sum(axis=1)
@@ -167,7 +172,7 @@ def _network_inputs(
     for row, column in zip(shared.T, columns.values(), strict=True):
         row[:] = column
     by_pitch = features.clip(-np.inf, 4, out=features).transpose(1, 2, 0)
-    return NetworkInput(by_pitch, shared, tuple(channels), tuple(columns))
+    return NetworkInput(by_pitch, shared, tuple(names), tuple(columns))
 
 
 def _registers(roll: Floats, heights: Floats) -> list[Floats]:

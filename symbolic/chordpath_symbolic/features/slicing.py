@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chordpath_core.arrays import Bools, Floats, distinct
+from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.notes import NoteTable
 
@@ -26,6 +27,7 @@ _LONGEST_FREE_FRAME = 2.0
 _PEDAL_RING = 6.0  # by then a piano string has faded, pedal or not
 LONG_REST = 4.0  # a shorter rest belongs to the chord before it
 _SHORTEST_NOTE = 0.02
+_MOST_FRAMES = 300_000  # twelve hours of the densest pop songs; each takes 4 kB
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,8 @@ def slice_notes(table: NoteTable) -> Slices:
     cuts = cuts[np.searchsorted(rest_starts, cuts, "right") == np.searchsorted(rest_ends, cuts)]
     cuts = distinct(0, cuts, rest_starts, rest_ends)
     starts = cuts[cuts < end - _SHORTEST_NOTE / 2]
+    if len(starts) > _MOST_FRAMES:
+        raise ChordpathError(f"holds more than the limit of {_MOST_FRAMES:,} onsets and beats")
     silent = np.searchsorted(rest_starts, starts, "right") > np.searchsorted(
         rest_ends, starts, "right"
     )

@@ -8,7 +8,6 @@ import numpy as np
 
 from chordpath_core.arrays import Ints
 from chordpath_core.errors import ChordpathError
-from chordpath_core.io.limits import MAX_NOTES
 
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
 SYSEX, META = 0xF0, 0xFF
@@ -17,7 +16,7 @@ PORT, END_OF_TRACK, TEMPO, TIME_SIGNATURE = 0x21, 0x2F, 0x51, 0x58
 DRUM_CHANNEL = 9
 CLOSING_EVENT = bytes([META, END_OF_TRACK, 0])
 
-_MAX_EVENTS = 3 * MAX_NOTES  # a note is two events, which leaves room for controllers
+_MAX_EVENTS = 15_000_000  # a note is two events, and the rest is room for controllers
 _MAX_MESSAGES = 1_000_000  # meta and system messages, each of which costs a Python object
 _MAX_TRACKS = 0xFFFF  # what the header can count
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}

@@ -30,7 +30,7 @@ _STEP = _DIVISIONS // 4
 _VALUES = {16 * _DIVISIONS >> index: name for index, name in enumerate(NOTE_TYPES)}
 _MIDDLE_C = 60
 _KEYBOARD_RANGE = (53, 67)  # a part that often goes beyond both F3 and G4 needs two staves
-_MOST_HEADS = 1_000_000  # ties can multiply a few long notes into any number
+_MOST_HEADS = 250_000  # ties can multiply a few long notes into any number, and each takes 5 kB
 
 _Slice = tuple[int, int, dict[int, tuple[int, int]]]  # start, stop, and each pitch's own span
 
@@ -120,9 +120,12 @@ class _Writer:
         stops = np.where(after - stops <= _STEP, after, np.where(overlaps, before, stops))
         edges = np.union1d(strikes, stops)
         spans = np.searchsorted(edges, [starts, stops])
-        self.heads += len(edges) + int((spans[1] - spans[0]).sum())
+        struck, ended = (np.bincount(span, minlength=len(edges)) for span in spans)
+        self.heads += int(np.cumsum(struck - ended)[:-1].clip(1).sum())  # silence takes a rest
         if self.heads > _MOST_HEADS:
-            raise ChordpathError(f"its score would pass the limit of {_MOST_HEADS:,} notes")
+            raise ChordpathError(
+                f"its score would pass the limit of {_MOST_HEADS:,} notes and rests"
+            )
         slices: list[_Slice] = [(start, stop, {}) for start, stop in pairwise(edges.tolist())]
         for pitch, first, last in zip(notes["pitch"].tolist(), *spans.tolist(), strict=True):
             for _, _, sounding in slices[first:last]:

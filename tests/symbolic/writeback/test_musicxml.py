@@ -15,6 +15,7 @@ from chordpath_symbolic.music21.stream_times import moved_measures
 from chordpath_symbolic.musicxml.container import parse_score, score_bytes
 from chordpath_symbolic.musicxml.reader import read_parts
 from chordpath_symbolic.read import read_notes
+from chordpath_symbolic.writeback import engraving
 from chordpath_symbolic.writeback.changes import chord_changes, notated_changes
 from chordpath_symbolic.writeback.numeral_words import printed
 from written_music import (
@@ -233,6 +234,15 @@ def test_a_score_from_midi_has_the_bars_of_the_analysis(annotated, tmp_path):
     table = read_notes(tmp_path / "out.xml")
     assert table.timeline.metre == (3, 4)
     assert spans(table) == spans(read_notes(tmp_path / "in.mid"))
+
+
+def test_each_tied_note_counts_once_towards_the_size_of_a_score(annotated, monkeypatch):
+    held = midi(*played(0, 40, 60, 64, 67))  # for ten bars
+    monkeypatch.setattr(engraving, "_MOST_HEADS", 29)
+    with pytest.raises(chordpath.ChordpathError, match="limit of 29 notes and rests"):
+        annotated(held, source="in.mid")
+    monkeypatch.setattr(engraving, "_MOST_HEADS", 30)
+    annotated(held, source="in.mid")
 
 
 def test_midi_without_bars_is_not_made_a_score(annotated):
