@@ -10,6 +10,7 @@ from torch.nn import functional
 from chordpath.trainer import targets
 from chordpath.trainer.config import TrainConfig
 from chordpath.trainer.examples import Windows
+from chordpath.trainer.muon import Muon
 from chordpath_core.arrays import Floats
 from chordpath_core.model import network
 from chordpath_core.theory.vocabulary import Vocabulary
@@ -84,7 +85,7 @@ class Learner:
         outer = [matrix for name, matrix in self._matrices.items() if not name.endswith(_INNER)]
         rate, decay = config.learning_rate, config.weight_decay
         optimisers = (
-            torch.optim.Muon(inner, rate, decay, momentum=0.92, adjust_lr_fn="match_rms_adamw"),
+            Muon(inner, rate, decay),
             torch.optim.AdamW(outer, _HEAD_RATE * rate, (0.9, 0.99), weight_decay=decay / 4),
         )
 
@@ -113,30 +114,39 @@ class Learner:
         first = int(torch.randint(_MASK_BANK - x.numel(), ()))
         return x.relu_() * self._masks[first : first + x.numel()].view(x.shape)
 
-    def _loss(self, batch: Batch) -> torch.Tensor:
-        """The batch's arrays start with (frames, windows)."""
-        weights = network.expanded(
+    def _current(self) -> network.Weights:
+        return network.expanded(
             {name: m.to(self._type).view(self._shapes[name]) for name, m in self._matrices.items()}
         )
+
+    def _inputs(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         features = batch["features"]
         shown = torch.rand_like(features[:1, :, :1]) >= self._config.channel_dropout
-        inputs = (features * shown).to(self._type), batch["shared"].to(self._type)
+        return (features * shown).to(self._type), batch["shared"].to(self._type)
+
+    @staticmethod
+    def _some_frames() -> slice:
+        return slice(int(torch.randint(_LABELLED_STRIDE, ())), None, _LABELLED_STRIDE)
+
+    def _loss(self, batch: Batch) -> torch.Tensor:
+        """The batch's arrays start with (frames, windows)."""
+        weights, inputs = self._current(), self._inputs(batch)
         hidden = network.hidden(weights, *inputs, network.Kernels(convolve, self._rectify))
         change_losses = functional.binary_cross_entropy_with_logits(
             network.change_logits(weights, hidden.flatten(0, 1)).float(),
             batch["changes"].flatten().float(),
             reduction="none",
         )
-        some = slice(int(torch.randint(_LABELLED_STRIDE, ())), None, _LABELLED_STRIDE)
+        some = self._some_frames()
         rows = hidden[some].flatten(0, 1)
         chord_losses = self._chord_losses(weights, rows, batch["chords"][some].flatten().long())
         keys = batch["keys"][some].flatten().long()
         key_logits = network.key_logits(weights, rows).float()
         key_losses = key_logits.logsumexp(1) - _met(key_logits, keys, self._key_credits)
         return (
-            _mean(chord_losses, batch["chord_weights"][some])
-            + _KEY_LOSS * _mean(key_losses, batch["key_weights"][some])
-            + _CHANGE_LOSS * _mean(change_losses, batch["change_weights"])
+            weighted_mean(chord_losses, batch["chord_weights"][some])
+            + _KEY_LOSS * weighted_mean(key_losses, batch["key_weights"][some])
+            + _CHANGE_LOSS * weighted_mean(change_losses, batch["change_weights"])
         )
 
     def _chord_losses(
@@ -162,7 +172,7 @@ def _met(logits: torch.Tensor, wanted: torch.Tensor, log_credits: torch.Tensor) 
     return (on_root + log_credits[wanted // 12]).logsumexp(1)
 
 
-def _mean(values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+def weighted_mean(values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     amounts = weights.flatten().float()
     return (values * amounts).sum() / amounts.sum().clamp(min=1)
 

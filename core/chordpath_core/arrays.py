@@ -62,7 +62,8 @@ def run_starts(values: NDArray[Any]) -> Ints:
 
 def run_lengths(starts: Ints, count: int) -> Ints:
     """Of the runs that begin at `starts`, among so many values."""
-    return np.concatenate([starts[1:], [count]]) - starts
+    lengths: Ints = np.concatenate([starts[1:], [count]]) - starts
+    return lengths
 
 
 def run_means(rows: Floats, weights: Floats, starts: Ints) -> Floats:
@@ -90,7 +91,7 @@ def accumulated(rows: Floats) -> Floats:
 
 def window_sums(rows: Floats, first: Ints, stop: Ints) -> Floats:
     """`rows[first[i]:stop[i]].sum(axis=0)` for every i, in time linear in the rows."""
-    totals = np.zeros((len(rows) + 1, *rows.shape[1:]))
+    totals: Floats = np.zeros((len(rows) + 1, *rows.shape[1:]))
     totals[1:] = rows
     totals = accumulated(totals)
     return totals.take(stop, axis=0) - totals.take(first, axis=0)
