@@ -46,9 +46,12 @@ def analyze_audio(
     """The chords of an audio or video file, a chroma CSV, or `(samples, rate)`."""
     loaded = audio_model(model)
     plain = loaded.features == "chroma"
-    features = extract_features(source, settings=settings, chroma_from=chroma_from, plain=plain)
-    return analyze_features(
-        features, model=loaded, vocabulary=vocabulary, hints=hints, counted=counted
+    return analyze_features(  # which can free parts of the features only if no name here holds them
+        extract_features(source, settings=settings, chroma_from=chroma_from, plain=plain),
+        model=loaded,
+        vocabulary=vocabulary,
+        hints=hints,
+        counted=counted,
     )
 
 
@@ -81,6 +84,7 @@ def analyze_features(
     """The chords of what a `FeatureExtractor` gives, or of given chroma."""
     loaded = audio_model(model)
     frames = frames_for(features, loaded)
+    features = replace(features, registers=None)  # 43 MB an hour
     evidence = score(frames, loaded, None if vocabulary is None else load_vocabulary(vocabulary))
     frames = replace(frames, network_input=None)  # 58 MB an hour
     rhythm = track_rhythm(features, frame_change(evidence, frames), hints)

@@ -97,7 +97,9 @@ def _candidates(probabilities: Floats) -> Ints:
         nearby[distance:] += lent[:-distance]
         nearby[:-distance] += lent[distance:]
     count = min(_CANDIDATES, nearby.shape[1])
-    return np.argpartition(-nearby, count - 1, axis=1)[:, :count]
+    # In blocks, and copied: the order of all the chords takes twice the memory of their table.
+    blocks = np.array_split(nearby, len(nearby) // 4096 + 1)
+    return np.concatenate([np.argpartition(-b, count - 1)[:, :count].copy() for b in blocks])
 
 
 def _plausible_keys(log_scores: Floats, shares: Floats) -> Ints:
