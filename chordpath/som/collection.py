@@ -14,7 +14,7 @@ from chordpath.som.bars import LeftOut, joined, read_bars
 from chordpath.som.genres import read_genres
 from chordpath.som.maps import Map
 from chordpath.som.settings import Grid, Pitch, Winner, named_settings
-from chordpath.som.training import train_map
+from chordpath.som.training import check_genres, train_map
 from chordpath.sources import holds_notes
 from chordpath_core.errors import ChordpathError, errors_for_file
 from chordpath_core.io.files import PathName
@@ -94,6 +94,7 @@ def train(
     paths = note_files([os.fspath(path) for path in given], on_error)
     names = _names(paths)
     labels = read_genres(genres, paths) if genres else list(map(_folder, names))
+    check_genres(labels)
 
     tables, left_out, failures = {}, LeftOut(), []
     jobs = max(min(jobs or cores(), len(paths) // _FILES_A_PROCESS), 1)

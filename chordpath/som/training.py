@@ -117,13 +117,16 @@ def likeness(won: Floats, size: Size) -> tuple[float, float] | None:
     return (float(near.mean()), float(far.mean())) if len(near) and len(far) else None
 
 
-def _numbered(genres: list[str | None]) -> tuple[tuple[str, ...], Ints]:
-    names = sorted({genre for genre in genres if genre})
-    if len(names) > MAX_GENRES:
+def check_genres(genres: Sequence[str | None]) -> None:
+    if (count := len({genre for genre in genres if genre})) > MAX_GENRES:
         raise ChordpathError(
-            f"the pieces fall in {len(names):,} genres and the limit is {MAX_GENRES}; "
+            f"the pieces fall in {count:,} genres and the limit is {MAX_GENRES}; "
             "name fewer in a table of genres"
         )
+
+
+def _numbered(genres: list[str | None]) -> tuple[tuple[str, ...], Ints]:
+    names = sorted({genre for genre in genres if genre})
     numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
     return tuple(names), np.array([numbers.get(genre, -1) for genre in genres], np.int16)
 

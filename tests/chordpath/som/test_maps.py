@@ -37,6 +37,14 @@ def test_genres_that_differ_only_in_length_are_told_apart(tmp_path):
     assert scores["middling"] > 0.8
 
 
+def test_too_many_genres_are_refused_before_any_piece_is_read(tmp_path):
+    for genre in range(501):
+        (tmp_path / str(genre)).mkdir()
+        (tmp_path / str(genre) / "broken.mid").write_bytes(b"MThd")
+    with pytest.raises(ChordpathError, match="501 genres and the limit is 500"):
+        som.train(tmp_path)
+
+
 def test_metres_that_share_a_node_are_told_apart(tunes):
     placement = som.train(tunes, size=(1, 1), pitch="absolute").place(tunes / "jig/jig0.mid")
     assert placement.genres["jig"] > 0.8

@@ -29,3 +29,13 @@ def test_without_musescore(monkeypatch):
     assert ".mscz" not in readable_suffixes()
     with pytest.raises(ChordpathError, match="export it from there as MusicXML"):
         read_notes(b"PK", "a.mscz")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")
+def test_a_conversion_that_never_ends_is_stopped(monkeypatch, tmp_path):
+    (tmp_path / "mscore").write_text("#!/bin/sh\nexec sleep 3600\n")
+    (tmp_path / "mscore").chmod(0o755)
+    monkeypatch.setattr(musescore, "find_musescore", lambda: str(tmp_path / "mscore"))
+    monkeypatch.setattr(musescore, "_TIMEOUT_SECONDS", 0.1)
+    with pytest.raises(ChordpathError, match=r"did not convert it within 0\.1 seconds"):
+        read_notes(b"PK", "a.mscz")
