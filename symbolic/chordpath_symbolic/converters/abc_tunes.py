@@ -12,6 +12,7 @@ _UNREAD_FIELD = re.compile(r"[a-vx-zJ]:")
 _TEXT_BLOCK = re.compile(r"(?ms)^%%begin(\w+).*?(?:^%%end\1|\Z)")
 _NOT_NOTES = re.compile(r'"[^"]*"|![^!\s]*!|\+[^+\s]*\+|\[[A-Za-z]:[^\]\[]*\]|%.*')
 _SYMBOL = re.compile(f"{_NOT_NOTES.pattern}|[A-Ga-gxz]")
+_SYLLABLE = re.compile(r"[^\s|*-]+")
 _PROSE = re.compile(r"[h-tw]")  # letters that are neither notes, rests nor bowings
 _BARLINE = re.compile(r"[|:][|:\] ]*+")
 _BARS_OF_REST = re.compile(r"[XZ](\d+)")
@@ -37,8 +38,10 @@ class Tune:
         return bars / max(len(set(re.findall(r"(?m)(?:^|\[)V: *(\w+)", text))), 1)
 
     def symbol_count(self) -> int:
-        """Notes, rests, chord symbols and decorations, roughly."""
-        return sum(len(_SYMBOL.findall(line)) for line in self.body if not _FIELD.match(line))
+        """Notes, rests, chord symbols, decorations and syllables, roughly."""
+        music = (_SYMBOL.findall(line) for line in self.body if not _FIELD.match(line))
+        lyrics = (_SYLLABLE.findall(line, 2) for line in self.body if line.startswith("w:"))
+        return sum(map(len, music)) + sum(map(len, lyrics))
 
 
 def split_tunes(text: str) -> list[Tune]:

@@ -134,7 +134,10 @@ def test_the_bars_before_a_long_one_do_not_count_towards_its_limit(monkeypatch):
         (_tune("C4|" * 30_000), "25,000 bars"),
         (_tune("Z999999999999|"), "25,000 bars"),
         (_tune("C" * 30_000), "20,000 characters between barlines"),
-        (_tune(('"C"CEG' * 100 + "|\n") * 1001), "400,000 notes, rests and marks"),
+        (
+            _tune(('"C"CE' * 100 + "|\nw:" + "la-la " * 50 + "\n") * 1001),
+            "400,000 notes, rests and marks",
+        ),
         (_tune("C999999|"), "the limit is 12"),
         (_tune(""), "no music"),
         (_tune("C4|") + "\nX:2\nD4|", "line 8 has no K: line"),
