@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from chordpath import ChordpathError, LiveAudio
+from chordpath_plugin.analyze import audio_model, frames_for
+from chordpath_plugin.features.live import RecentChroma
+from chordpath_plugin.features.spectrum import WINDOW
 from sounds import PROGRESSION, RATE, progression
 
 
@@ -86,3 +89,11 @@ def test_wrong_blocks():
     live.finish()
     with pytest.raises(ChordpathError, match="has finished"):
         live.feed(np.zeros((100, 2)))
+
+
+def test_the_latest_frames_are_heard_as_they_are_among_all():
+    recent, model = RecentChroma(plain=False), audio_model(None)
+    recent.add(np.random.default_rng(0).standard_normal((150, WINDOW), np.float32))
+    few, every = (frames_for(recent.features(n), model, latest=n) for n in (40, 150))
+    assert few.edges == pytest.approx(every.edges[-41:])
+    assert few.network_input.by_pitch == pytest.approx(every.network_input.by_pitch[-40:], abs=1e-5)
