@@ -114,39 +114,30 @@ class Learner:
         first = int(torch.randint(_MASK_BANK - x.numel(), ()))
         return x.relu_() * self._masks[first : first + x.numel()].view(x.shape)
 
-    def _current(self) -> network.Weights:
-        return network.expanded(
-            {name: m.to(self._type).view(self._shapes[name]) for name, m in self._matrices.items()}
-        )
-
-    def _inputs(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
-        features = batch["features"]
-        shown = torch.rand_like(features[:1, :, :1]) >= self._config.channel_dropout
-        return (features * shown).to(self._type), batch["shared"].to(self._type)
-
-    @staticmethod
-    def _some_frames() -> slice:
-        return slice(int(torch.randint(_LABELLED_STRIDE, ())), None, _LABELLED_STRIDE)
-
     def _loss(self, batch: Batch) -> torch.Tensor:
         """The batch's arrays start with (frames, windows)."""
-        weights, inputs = self._current(), self._inputs(batch)
+        weights = network.expanded(
+            {name: m.to(self._type).view(self._shapes[name]) for name, m in self._matrices.items()}
+        )
+        features = batch["features"]
+        shown = torch.rand_like(features[:1, :, :1]) >= self._config.channel_dropout
+        inputs = (features * shown).to(self._type), batch["shared"].to(self._type)
         hidden = network.hidden(weights, *inputs, network.Kernels(convolve, self._rectify))
         change_losses = functional.binary_cross_entropy_with_logits(
             network.change_logits(weights, hidden.flatten(0, 1)).float(),
             batch["changes"].flatten().float(),
             reduction="none",
         )
-        some = self._some_frames()
+        some = slice(int(torch.randint(_LABELLED_STRIDE, ())), None, _LABELLED_STRIDE)
         rows = hidden[some].flatten(0, 1)
         chord_losses = self._chord_losses(weights, rows, batch["chords"][some].flatten().long())
         keys = batch["keys"][some].flatten().long()
         key_logits = network.key_logits(weights, rows).float()
         key_losses = key_logits.logsumexp(1) - _met(key_logits, keys, self._key_credits)
         return (
-            weighted_mean(chord_losses, batch["chord_weights"][some])
-            + _KEY_LOSS * weighted_mean(key_losses, batch["key_weights"][some])
-            + _CHANGE_LOSS * weighted_mean(change_losses, batch["change_weights"])
+            _mean(chord_losses, batch["chord_weights"][some])
+            + _KEY_LOSS * _mean(key_losses, batch["key_weights"][some])
+            + _CHANGE_LOSS * _mean(change_losses, batch["change_weights"])
         )
 
     def _chord_losses(
@@ -172,7 +163,7 @@ def _met(logits: torch.Tensor, wanted: torch.Tensor, log_credits: torch.Tensor) 
     return (on_root + log_credits[wanted // 12]).logsumexp(1)
 
 
-def weighted_mean(values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+def _mean(values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     amounts = weights.flatten().float()
     return (values * amounts).sum() / amounts.sum().clamp(min=1)
 
