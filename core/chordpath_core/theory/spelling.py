@@ -56,9 +56,9 @@ def _related_to(main: Key, key: Key) -> Key:
 
 def _as_written(key: Key, notes: Floats) -> Key:
     """A passage may be in G sharp major, though no signature is, if its notes plainly are."""
-    if np.isnan(notes).all():
+    if not len(places := notes[~np.isnan(notes)]):
         return key
-    place = float(np.nanmean(notes))
+    place = float(places.mean())
     nearest = _nearest(key, place)
     plainly = abs(place - _NOTES_ABOVE_SIGNATURE - nearest.signature) < _PLAINLY_WRITTEN
     return nearest if plainly and abs(nearest.tonic.alter) < 2 else key_around(key, place)

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 
 from chordpath_core.errors import ChordpathError
@@ -12,12 +12,7 @@ from chordpath_symbolic.musicxml import container as musicxml_file
 from chordpath_symbolic.musicxml.container import Element
 from chordpath_symbolic.writeback.changes import spliced
 
-_TAGS = ("note", "forward", "backup", "attributes", "harmony", "direction", "measure")
-_MARKUP = re.compile(
-    r"<(?:!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>"  # what may hold text that looks like a tag
-    rf"|({'|'.join(_TAGS)})(?=[\s/>])|/({'|'.join(_TAGS[1:])})\s*>)",
-    re.DOTALL,
-)
+_SKIPPED = r"!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>"  # what may hold text that looks like a tag
 _EMPTY_ELEMENT = re.compile(r"<[^>]*/>")
 _MEDIA_TYPE = "application/vnd.recordare.musicxml"
 
@@ -27,21 +22,25 @@ def edited(
     root: Element,
     before: Mapping[Element, str],
     at_the_end: Mapping[Element, str],
-    removed: Iterable[Element],
+    removed: Collection[Element],
 ) -> bytes:
     """With text put in front of some elements and last inside others, and with some cut out."""
     codec = _wide_codec(xml) or "latin-1"  # which gives back any other encoding byte for byte
     text = xml.decode(codec, "surrogatepass")
+    closed = {str(element.tag) for element in (*at_the_end, *removed)}
+    tags = {"note", *closed, *(str(element.tag) for element in before)}  # the fewer, the faster
+    opening, closing = "|".join(sorted(tags)), "|".join(sorted(closed))
+    markup = rf"<(?:{_SKIPPED}|({opening})(?=[\s/>])|/({closing})\s*>)"
     starts: list[int] = []
     latest: dict[str, int] = {}  # none of these elements holds another of its own kind
     end_tags: dict[int, tuple[int, int]] = {}
-    for match in _MARKUP.finditer(text):
+    for match in re.finditer(markup, text, re.DOTALL):
         if match[1]:
             starts.append(start := match.start())
             latest[match[1]] = start
         elif match[2] in latest:
             end_tags[latest[match[2]]] = match.span()
-    elements = list(root.iter(*_TAGS))
+    elements = list(root.iter(*tags))
     if len(elements) != len(starts):
         raise ChordpathError("its encoding or its XML entities leave no safe place for symbols")
     places = dict(zip(elements, starts, strict=True))
