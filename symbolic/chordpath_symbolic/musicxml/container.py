@@ -15,7 +15,7 @@ from chordpath_core.io.limits import check_size
 Element = etree._Element
 
 # Each with the sign that counts it. Once parsed, a tag costs 100 bytes and an attribute 250.
-_LIMITS = (("tags", b"<", 12_000_000), ("attributes", b"=", 4_000_000))
+_LIMITS = (("tags", b"<", 8_000_000), ("attributes", b"=", 4_000_000))
 CONTAINER = "META-INF/container.xml"
 _ARCHIVE_DAMAGE = (
     zipfile.BadZipFile,
