@@ -94,6 +94,8 @@ class Processes:
             pipe, status = self._start(), process.exitcode or 0
             how = str(signal.strsignal(-status)).lower() if status < 0 else f"status {status}"
             future.set_exception(ChordpathError(f"the process that was working on it died ({how})"))
+        except Exception as error:  # it cannot be unpickled
+            future.set_exception(error)
         self._idle.append(pipe)
 
     def _start(self) -> Pipe:

@@ -36,6 +36,17 @@ def test_an_item_that_cannot_be_sent_fails_alone():
     assert results == ["its worker gave no result (TypeError)", "1", "2"]
 
 
+def test_a_result_that_cannot_be_received_fails_alone():
+    unreadable = "type('Broken', (), {'__reduce__': lambda self: (int, ('x',))})()"
+    results = [str(result) for _, result in in_order(eval, [unreadable, "1", "2"], jobs=2)]
+    assert results == ["its worker gave no result (ValueError)", "1", "2"]
+
+
+def test_large_items_and_large_results_do_not_block_each_other():
+    items = [letter * 2**21 for letter in (b"a", b"b", b"c", b"d", b"e")]
+    assert all(result == item.upper() for item, result in run_each(bytes.upper, items, jobs=2))
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="its pipes carry whole messages")
 def test_a_death_in_the_middle_of_sending_hangs_nothing():
     """The item sends the start of a long message on its worker's own pipe."""
