@@ -19,6 +19,7 @@ from chordpath_symbolic.converters import limits
 from chordpath_symbolic.converters.kern_fields import Field, name_fields, next_fields
 
 _LYRICS = ("**text", "**silbe")
+_IGNORED_LINES = ("", "<eos>")  # the second closes each piece of some data sets
 _LARGEST_DENOMINATOR = 10**9  # of a time in quarters: far finer than any nest of tuplets
 _LONGEST_NOTE_QUARTERS = 256
 _PIECE = re.compile(r"(?m)^(?:\*-\t*)+\n(?=(?:!!.*\n)*+\*\*)")  # ends where another one follows
@@ -49,7 +50,8 @@ class Piece:
 
 def read_pieces(text: str) -> Iterator[Piece]:
     """The movements of a file, which mostly has one."""
-    text = "".join(f"{line.strip() or '!!'}\n" for line in text.splitlines())
+    lines = map(str.strip, text.splitlines())
+    text = "".join("!!\n" if line in _IGNORED_LINES else f"{line}\n" for line in lines)
     limits.check_count(text.count("\t") + text.count("\n"), limits.MAX_KERN_TOKENS, "kern tokens")
     limits.check_count(text.count("\n="), limits.MAX_BARS, "bars of kern")
     if not re.search(r"(?m)(?:^|\t)\*\*kern", text):
@@ -85,7 +87,7 @@ class _Reader:
 
     def read(self, line: str) -> int:
         """Gives the number of notes, rests and marks in it."""
-        if line.startswith("!!") or line == "<eos>":  # which closes the files of some data sets
+        if line.startswith("!!"):
             if reference := _REFERENCE.match(line):
                 self.piece.references.setdefault(reference[1].strip(), reference[2].strip())
             return 0

@@ -82,6 +82,11 @@ def test_movements_follow_one_another():
     assert spans(table) == [(0, 4, 60), (4, 8, 50), (4, 8, 65)]
 
 
+def test_a_mark_that_closes_each_piece_is_ignored():
+    table = _read("**kern", "1c", "*-", "<eos>", "**kern", "1d", "*-", "<eos>")
+    assert spans(table) == [(0, 4, 60), (4, 8, 62)]
+
+
 def test_the_export_keeps_what_a_reader_of_the_page_needs():
     lines = ("(8c'L | la-", "8dJ) | -di", "=:|! | =:|!", "2e; | .", "*- | *-")
     xml = open_music(_kern("**kern | **text", "*clefF4 | *", *lines)).musicxml
