@@ -31,8 +31,10 @@ def score(
     emissions, matrix = model.emissions, model.transitions
     chords = vocabulary or (matrix.chords if matrix else None)
     if isinstance(emissions, Network):
-        merge = merge and not matrix
-        evidence = emissions.emission_scores(frames, model.chords, merge=merge, context=context)
+        merge, lowest = merge and not matrix, model.decoding.change_floor
+        evidence = emissions.emission_scores(
+            frames, model.chords, merge=merge, change_floor=lowest, context=context
+        )
         if chords and is_extended(chords) and not matrix:
             chords = None  # which holds all that a network can name
     elif isinstance(emissions, Templates):  # any chord has a template

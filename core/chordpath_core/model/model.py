@@ -17,7 +17,7 @@ from chordpath_core.model.evidence import PLAIN_SCALES
 from chordpath_core.model.harmony import Harmony
 from chordpath_core.model.migration import migrate_version_1
 from chordpath_core.model.network import Layout
-from chordpath_core.model.network_emissions import Network
+from chordpath_core.model.network_emissions import CHANGE_FLOOR, Network
 from chordpath_core.model.transitions import TransitionMatrix
 from chordpath_core.theory.chord import NO_CHORD, Chord
 from chordpath_core.theory.key import SCALES
@@ -45,6 +45,7 @@ class Decoding:
     evidence_scale: float = 1.0  # below 1 where neighbouring frames tell the same story
     switch_cost: float = _TEXTBOOK_SWITCH_COST
     change_scale: float = 0.0  # how far the network's log odds of a change lower that cost
+    change_floor: float = CHANGE_FLOOR
     key_switch_cost: float = 20.0
     key_scale: float = 1.0  # of the emissions' key scores
     key_floor: float = 0.0  # the least probability of a key, so that the chords can overrule it

@@ -24,7 +24,7 @@ _CHUNK_FRAMES = 2560
 _CONTEXT_FRAMES = 256
 _PADDING_FRAMES = 8  # the network knows an edge by the empty frames beyond it
 # Frames less likely than this to start a chord join the step before, so the HMM has few steps.
-_CHANGE_FLOOR = 0.04
+CHANGE_FLOOR = 0.018
 _NEGLIGIBLE = 1e-3  # a chord's probability in one step
 _PLAUSIBLE = 0.01  # a chord that never reaches this is left out of the piece...
 _MOST_CHORDS = 320  # ...and so are those past this many, unless they come close to winning
@@ -46,7 +46,13 @@ class Network:
     scales: tuple[str, ...]
 
     def emission_scores(
-        self, frames: Frames, chords: Vocabulary, *, merge: bool = True, context: int = 0
+        self,
+        frames: Frames,
+        chords: Vocabulary,
+        *,
+        merge: bool = True,
+        change_floor: float = CHANGE_FLOOR,
+        context: int = 0,
     ) -> Evidence:
         """With `merge` false, every frame is a step. The first `context` frames get no step."""
         keep_freed_memory()
@@ -59,7 +65,7 @@ class Network:
             members = self._hidden(given, chunk)
             change[chunk] = logistic(_mean(network.change_logits(w, x) for w, x in members))
             is_start[first] = True
-            is_start[chunk] |= change[chunk] > _CHANGE_FLOOR
+            is_start[chunk] |= change[chunk] > change_floor
             starts = np.flatnonzero(is_start[chunk])
             if merge:
                 members = [(w, run_means(x, frames.amounts[chunk], starts)) for w, x in members]
