@@ -19,7 +19,7 @@ type Results[Item, Result] = Generator[tuple[Item, Result | ChordpathError]]
 type _Submit = Callable[..., Future[Any]]
 type _Wait = Callable[[Collection[Future[Any]]], Iterable[Future[Any]]]  # gives those that are done
 
-# Enough that no worker waits for its next item, and few enough to keep memory flat.
+# Enough that a worker seldom waits for its next item, and few enough to keep memory flat.
 _ITEMS_A_PROCESS, _ITEMS_A_CLUSTER_THREAD, _FEWEST_ON_A_CLUSTER = 3, 8, 64
 _CONNECT_SECONDS, _POLL_SECONDS = 10, 1.0
 

@@ -18,6 +18,7 @@ from chordpath_plugin.io.samples import MAX_CHANNELS, PHASE_SECONDS, MonoStream
 
 # Decisions within this share of the lag are made together, which spares most runs of the network.
 _BATCHED_SHARE = 0.6
+_SURE_FRAMES = 6  # of a new chord outweigh the whole cost of changing to it
 _PAST_FRAMES = 64  # about 6 s before the decision go through the network with it
 # The window starts on a multiple of this, so the network pools the same frames each time.
 _WINDOW_STEP = 32
@@ -70,10 +71,10 @@ class LiveAudio:
         check_lag(lag, math.ceil(100 * delay) / 100)
         self._ahead = int((lag - delay) / FRAME_SECONDS)  # frames that a decision may wait for
         self._batch = 1 + int(_BATCHED_SHARE * self._ahead)
-        # In a file, the bars make a change costly off the piece's own rhythm. Here there are none,
-        # so each change costs as much as a middling place does, or brief wrong chords would show.
-        given = audio_model(model)
-        cost = given.decoding.switch_cost + given.decoding.habit_scale
+        # In a file, bars make a change costly off the piece's own rhythm. Here a like cost keeps
+        # brief wrong chords away, as far as a true change is heard for long enough to outweigh it.
+        given, heard = audio_model(model), np.clip((self._ahead - self._batch) / _SURE_FRAMES, 0, 1)
+        cost = given.decoding.switch_cost + float(heard) * given.decoding.habit_scale
         self._model = given.with_decoding(switch_cost=cost)
         self._tracker = Tracker(self._model, vocabulary)
         self._framer = Framer(WINDOW, HOP)
