@@ -25,6 +25,7 @@ def check_bars(count: float) -> None:
         raise ChordpathError(f"holds more than the limit of {MAX_BARS:,} bars")
 
 
-def check_size(size_bytes: int, limit: int = MAX_BYTES) -> None:
+def check_size(size_bytes: int, limit: int | None = None) -> None:
+    limit = limit or MAX_BYTES
     if size_bytes > limit:
         raise ChordpathError(f"holds more than the limit of {limit // 2**20} MB")
