@@ -12,7 +12,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from chordpath_core.arrays import Floats, Ints, distinct, logistic, median
+from chordpath_core.arrays import Floats, Ints, distinct, logistic, median, run_lengths
 from chordpath_core.decoding.form_networks import (
     boundary_logits,
     same_section_logits,
@@ -191,7 +191,7 @@ def _groups(music: Steps, starts: Ints) -> Ints:
         return groups
     logits = same_section_logits(shipped_weights(), pair_features(music, starts))
     alike = logistic((logits + logits.T) / 2)
-    sizes = np.diff(starts, append=len(music.chroma)).astype(float)
+    sizes = run_lengths(starts, len(music.chroma)).astype(float)
     np.fill_diagonal(alike, -np.inf)
     while alike.max() > _SAME_THRESHOLD:
         kept, merged = pair = sorted(divmod(int(alike.argmax()), len(alike)))

@@ -16,6 +16,7 @@ from chordpath_core.arrays import (
     Ints,
     median,
     rectified,
+    run_lengths,
     running_mean,
     unit_rows,
     window_sums,
@@ -88,7 +89,7 @@ def boundary_features(music: Steps) -> tuple[Floats, Repeats]:
 
 def pair_features(music: Steps, starts: Ints) -> Floats:
     """Evidence (sections, sections, channels) that two sections are the same music."""
-    count, lengths = len(music.chroma), np.diff(starts, append=len(music.chroma))
+    count, lengths = len(music.chroma), run_lengths(starts, len(music.chroma))
     index, order = np.arange(count), np.arange(len(starts))
 
     def means(rows: Floats) -> Floats:

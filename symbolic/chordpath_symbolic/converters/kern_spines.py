@@ -115,9 +115,8 @@ class _Reader:
         notes: list[tuple[Field, str, list[str]]] = []
         staff, symbols = None, 0
         lyrics: list[str] = []
-        for own, token in zip(
-            fields, tokens, strict=True
-        ):  # lyrics and dynamics follow their staff
+        # Lyrics and dynamics follow their staff.
+        for own, token in zip(fields, tokens, strict=True):
             if own.kind == "**kern":
                 staff, lyrics = own.track, []
                 if token != ".":

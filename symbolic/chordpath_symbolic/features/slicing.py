@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chordpath_core.arrays import Bools, Floats, distinct
+from chordpath_core.arrays import Bools, Floats, distinct, run_lengths
 from chordpath_core.errors import ChordpathError
 from chordpath_core.theory.timeline import Bars
 from chordpath_symbolic.notes import NoteTable
@@ -94,7 +94,7 @@ def _quantised(onsets: Floats, bars: Bars) -> Floats:
 def _metrical_cuts(onsets: Floats, low: Bools, bars: Bars, notated: bool) -> Floats:
     """Onsets on the eighths, and those between them that could bring a new harmony."""
     firsts = np.flatnonzero(np.append(True, onsets[1:] > onsets[:-1]))
-    times, counts = onsets[firsts], np.diff(firsts, append=len(onsets))
+    times, counts = onsets[firsts], run_lengths(firsts, len(onsets))
     ticks = np.rint((times - _origins(times, bars)) * _TICKS)
     weighty = counts + np.logical_or.reduceat(low, firsts) >= 3
     kept: Bools = weighty | (ticks % (_TICKS // 2) == 0)

@@ -157,7 +157,7 @@ class _Writer:
         return _spelled(pitch, self.changes[index].chord if index >= 0 else None, self.key)
 
 
-@lru_cache(maxsize=4096)  # a copy takes a tenth of the time of a new element
+@lru_cache(maxsize=4096)  # a copy is several times faster to make than a new element
 def _note(
     head: tuple[int, PitchName] | None,
     in_chord: bool,
